@@ -1,0 +1,3 @@
+from verij.cli.main import main
+
+main()

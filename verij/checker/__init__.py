@@ -1,0 +1,1 @@
+"""Syntax trees to typed trees: names, types, overloads and conversions."""

@@ -1,0 +1,1 @@
+"""Typed trees to step programs, by partial evaluation."""

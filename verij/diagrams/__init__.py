@@ -1,0 +1,1 @@
+"""Decision diagrams. Only this package touches CUDD."""

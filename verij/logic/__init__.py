@@ -1,0 +1,1 @@
+"""Formulas, and checking them on either engine."""

@@ -1,0 +1,1 @@
+"""The step program: all that the engines know of a model."""

@@ -1,0 +1,42 @@
+"""How the slots of a state spell out Java's objects."""
+
+from enum import Enum
+
+from verij.frozen import frozen
+from verij.program.expressions import Expr
+
+NULL_CELL = 0
+STATIC_CELL = 1
+
+
+class Kind(Enum):
+    OBJECT = "object"
+    VALUE = "value"  # a record or lambda: it has no identity
+    BOX = "box"
+    LIST = "list"
+    ARRAY = "array"
+
+
+@frozen
+class Member:
+    name: str | int  # a field's name, or an element's index
+    type: str  # of a primitive; empty for a reference
+    value: Expr  # over state slots
+    is_constant: bool = False  # by declaration, so not worth showing
+
+
+@frozen
+class CellShape:
+    kind: Kind
+    class_name: str
+    members: tuple[Member, ...]
+    size: Expr | None = None  # of a list or array: later members mean nothing
+
+
+@frozen
+class Shape:
+    root: int  # the model object
+    cells: dict[int, CellShape]
+    strings: dict[int, str]
+    constants: dict[int, tuple[str, str]]  # enum constants: their class and name
+    shared: tuple[tuple[int, ...], ...]  # for each place in the pool of shared objects, its cell for each class

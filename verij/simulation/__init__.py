@@ -1,0 +1,1 @@
+"""Running a model one execution at a time, and the traces that record it."""

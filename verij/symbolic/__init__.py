@@ -1,0 +1,1 @@
+"""The engine that holds sets of states as binary decision diagrams."""

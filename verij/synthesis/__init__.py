@@ -1,0 +1,1 @@
+"""Supervisors: computing and storing them."""
