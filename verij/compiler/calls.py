@@ -75,7 +75,7 @@ class CallExecutor(Executor):
 
     def invoke(self, method: Method, operands: Sequence[Location], result: Location | None, at: Position) -> list[Path]:
         """Runs a method on the held receiver and arguments."""
-        call_site, self.call_site = self.call_site, self.here(at)
+        call_site, statement_at, self.call_site = self.call_site, self.statement_at, self.here(at)
         if self.is_native(method):
             value = self.native(method, list(operands), self.call_site)
             if result and value:
@@ -91,7 +91,7 @@ class CallExecutor(Executor):
                 paths = self.inline(routine, operands, result)
             finally:
                 self._activations, self.is_controlling = saved
-        self.call_site = call_site
+        self.call_site, self.statement_at = call_site, statement_at
         return paths
 
     def inline(self, routine: tree.Routine, operands: Sequence[Location], result: Location | None) -> list[Path]:

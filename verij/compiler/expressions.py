@@ -38,7 +38,26 @@ class ExpressionExecutor(CallExecutor):
                     else:
                         self.on_each(self.gather(paths, completely=True), lambda: self._sort(arm, outcome))  # noqa: B023
                 return outcome
+            case tree.Call():
+                return self._test_call(condition)
         return self.split(self.value(condition))
+
+    def _test_call(self, call: tree.Call) -> tuple[list[Path], list[Path]]:
+        """Paths that have parted for good go on by their own result, without meeting to share a slot for it."""
+        height, result = self.held, self.hold()
+        paths = self.call(call, result)
+        if len({path.cursor for path in paths}) == 1:
+            paths = self.gather(paths, completely=True)
+        if_true, if_false = [], []
+        for path in paths:
+            self.memory.path = path
+            value = self.fetch(result)
+            path.forget(result)
+            holding, failing = self.split(value)
+            if_true += holding
+            if_false += failing
+        self.held = height
+        return if_true, if_false
 
     def _sort(self, condition: tree.Expression, outcome: tuple[list[Path], list[Path]]) -> list[Path]:
         for found, paths in zip(outcome, self.test(condition), strict=True):

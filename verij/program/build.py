@@ -193,8 +193,11 @@ def less(a: Expr, b: Expr) -> Expr:
         return _generic("lt", (a, b))
     if a.high < b.low:
         return TRUE
-    if a is b or a.low >= b.high:
+    if a.low >= b.high:
         return FALSE
+    (base_a, offset_a), (base_b, offset_b) = _offset(a), _offset(b)
+    if base_a is base_b:
+        return TRUE if offset_a < offset_b else FALSE
     if a.is_const:
         return not_(less(b, const(a.sort, a.value + 1)))
     if b.is_const:
@@ -202,9 +205,8 @@ def less(a: Expr, b: Expr) -> Expr:
             return not_(a.args[b.value - 1])
         if a.op == "ite" and a.depth < 8 and (a.args[1].is_const or _offset(a.args[1])[0].op == "tally"):
             return ite(a.args[0], less(a.args[1], b), less(a.args[2], b))
-        base, offset = _offset(a)
-        if offset:
-            return less(base, const(a.sort, b.value - offset))
+        if offset_a:
+            return less(base_a, const(a.sort, b.value - offset_a))
     return intern("lt", BOOL, (a, b))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from verij.errors import Position
 from verij.frozen import frozen
-from verij.program.expressions import Expr, Slot
+from verij.program.expressions import TRUE, Expr, Slot
 from verij.program.text import Shown, Text, text_expressions
 
 # One value for each state slot; a double as its bits.
@@ -74,6 +74,10 @@ class Choose(Node):
     at: Position
     question: Question | None
     is_fair: bool = False
+
+    @property
+    def is_chance(self) -> bool:
+        return self.chooser in (Chooser.CHANCE, Chooser.RACE)
 
     def reads(self) -> list[Expr]:
         found = [self.low, self.high, self.possible]
@@ -183,8 +187,31 @@ class Program:
                 found.setdefault(slot, len(found))
         return found
 
+    @cached_property
+    def tearable(self) -> frozenset[Choose]:
+        """The chance choices after which an execution can be dropped."""
+        if not any(isinstance(node, Choose) and node.is_chance for node in self.nodes):
+            return frozenset()
+        dropping: set[int] = set()
+        count = -1
+        while count < (count := len(dropping)):
+            for index, node in reversed(list(enumerate(self.nodes))):
+                if _may_drop(node) or not dropping.isdisjoint(node.next):
+                    dropping.add(index)
+        return frozenset(n for n in self.nodes if isinstance(n, Choose) and n.is_chance and n.next[0] in dropping)
+
+    @cached_property
+    def can_drop(self) -> bool:
+        return any(map(_may_drop, self.nodes))
+
     def has(self, kind: type[Node]) -> bool:
         return any(isinstance(node, kind) for node in self.nodes)
+
+
+def _may_drop(node: Node) -> bool:
+    if isinstance(node, Choose):
+        return node.chooser is not Chooser.CHANCE and (node.possible is not TRUE or node.low.high > node.high.low)
+    return isinstance(node, Drop)
 
 
 def written(node: Node) -> tuple[Slot, ...]:

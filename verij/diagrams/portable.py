@@ -1,0 +1,122 @@
+"""Decision diagrams as plain arrays, which need no CUDD: for files, and for the way between the engines."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from verij.frozen import frozen
+from verij.limits import watch
+from verij.program.expressions import Expr, Slot
+from verij.program.operators import Column
+
+FALSE_NODE, TRUE_NODE = 0, 1
+
+
+@frozen
+class Diagram:
+    """Row i of `nodes` is node i + 2: its variable, then its successors for 0 and for 1, which come earlier."""
+
+    nodes: Column
+    root: int
+
+    def holds(self, bits: Column) -> Column:
+        """For each column of a matrix with a row for each variable."""
+        at = np.full(bits.shape[1], self.root)
+        rows = np.flatnonzero(at > TRUE_NODE)
+        while len(rows):
+            node = at[rows] - 2
+            at[rows] = onward = self.nodes[node, 1 + bits[self.nodes[node, 0], rows]]
+            rows = rows[onward > TRUE_NODE]
+        return np.asarray(at == TRUE_NODE)
+
+
+def diagram_of(count: int, variables: int, bit: Callable[[int], Column]) -> Diagram:
+    """The set of `count` distinct bit vectors, of which `bit` gives one position at a time; variable 0 is on top."""
+    if not count:
+        return Diagram(np.zeros((0, 3), np.int64), FALSE_NODE)
+    words = [np.zeros(count, np.int64) for _ in range(variables // 62 + 1)]
+    for variable in range(variables):
+        words[variable // 62] |= bit(variable).astype(np.int64) << 61 - variable % 62
+    order = np.lexsort(words[::-1])
+    words = [word[order] for word in words]
+    below = np.full(count, TRUE_NODE, np.int64)
+    layers, total = [np.zeros((0, 3), np.int64)], 2
+    for variable in reversed(range(variables)):
+        watch().poll()
+        last = words[variable // 62] >> 61 - variable % 62
+        starts = np.ones(len(last), np.bool_)  # of a group with the same bits above this one
+        starts[1:] = last[1:] >> 1 != last[:-1] >> 1
+        for word in words[: variable // 62]:
+            starts[1:] |= word[1:] != word[:-1]
+        children = np.zeros((int(starts.sum()), 2), np.int64)
+        children[np.cumsum(starts) - 1, last & 1] = below
+        decides = children[:, 0] != children[:, 1]
+        pairs, number = np.unique(children[decides, 0] << 32 | children[decides, 1], return_inverse=True)
+        layers.append(np.column_stack((np.full(len(pairs), variable), pairs >> 32, pairs & 0xFFFFFFFF)))
+        below = children[:, 0]
+        below[decides] = total + number
+        total += len(pairs)
+        words = [word[starts] for word in words[: variable // 62 + 1]]
+    return Diagram(np.concatenate(layers), int(below[0]))
+
+
+def members(diagram: Diagram, variables: int) -> list[Column]:
+    """The bit vectors of the set, as a column for each variable."""
+    at = np.array([diagram.root] if diagram.root else [], np.int64)
+    nodes = np.concatenate(([[variables, 0, 0], [variables, 1, 1]], diagram.nodes))
+    layers = []
+    for variable in range(variables):
+        watch().reserve(len(at) * (64 + variables))
+        watch().poll()
+        onward = np.where((nodes[at, 0] == variable)[:, None], nodes[at, 1:], at[:, None])
+        rows, bits = np.nonzero(onward)
+        layers.append((rows.astype(np.int32), bits.astype(np.bool_)))
+        at = onward[rows, bits]
+    columns, rows = [], np.arange(len(at))
+    for parents, bits in reversed(layers):
+        columns.append(bits[rows])
+        rows = parents[rows]
+    return columns[::-1]
+
+
+SIGN = 63
+
+
+def coding_for(low: int, high: int) -> "Coding":
+    return Coding(max(max(high, 0).bit_length(), (~min(low, 0)).bit_length() if low < 0 else 0), low < 0)
+
+
+class Coding(NamedTuple):
+    """A slot's value as bits. A reference is its place among the slot's sorted targets."""
+
+    width: int  # bits from this one up all equal the sign
+    is_signed: bool
+    doubles: Sequence[int] = ()  # a double is its place in this list of bit patterns
+
+    @property
+    def bits(self) -> list[int]:
+        """The most significant first."""
+        return [SIGN] * self.is_signed + list(reversed(range(self.width)))
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return -(1 << self.width) * self.is_signed, (1 << self.width) - 1
+
+
+@frozen
+class CodedSet:
+    """What an engine hands over for storing: the diagram's variable i is a bit of a slot's code."""
+
+    diagram: Diagram
+    variables: Sequence[tuple[Slot, int]]
+    codings: dict[Slot, Coding]
+
+
+@frozen
+class StoredSet:
+    """The states in which `inside` holds and the diagram, whose variable i is the condition `tests[i]`, says yes."""
+
+    diagram: Diagram
+    tests: Sequence[Expr]
+    inside: Expr

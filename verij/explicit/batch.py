@@ -1,0 +1,238 @@
+"""Runs a program on many executions at once: a choice repeats rows, a branch splits them, and equal rows merge."""
+
+import heapq
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from verij.explicit.evaluation import Evaluator, key_places
+from verij.explicit.packing import Packing
+from verij.explicit.table import RowTable
+from verij.limits import watch
+from verij.program.expressions import TRUE, Slot
+from verij.program.graph import Assign, Branch, Choose, Chooser, Done, Drop, Node, Note, Program, Repeat
+from verij.program.operators import BOOL, DOUBLE, DTYPE, Column, column_bits
+from verij.space import endless_loop
+
+MAX_ROWS = 2**18  # at one node: columns of this size still fit the processor's cache
+_MIN_ROWS_TO_MERGE = 256
+_MAX_MERGE_PAUSE = 64
+
+
+class Rows:
+    """Executions at a node. Each descends from a vertex: a state, or a point in a step that the run has recorded."""
+
+    def __init__(self, origin: Column, words: list[Column], temporaries: dict[Slot, Column], is_controlled: bool | None) -> None:
+        self.origin, self.words, self.temporaries = origin, words, temporaries
+        self.is_controlled = is_controlled  # whose choices lead from the vertex to here; None if that varies
+
+    def __len__(self) -> int:
+        return len(self.origin)
+
+    def take(self, rows: Column) -> "Rows":
+        temporaries = {slot: column.take(rows) for slot, column in self.temporaries.items()}
+        return Rows(self.origin.take(rows), [word.take(rows) for word in self.words], temporaries, self.is_controlled)
+
+
+class Run:
+    """What happened to the executions from `count` states, which are the first vertices."""
+
+    def __init__(self, count: int, on_done: Callable[[list[Column]], Column | None]) -> None:
+        self.count = self.vertices = count
+        self.on_done = on_done  # takes the packed states, and may number them
+        self.links: list[tuple[Column, Column]] = []  # from vertices to later ones, in order of creation
+        self.controlled: list[range] = []  # the vertices at which the controller chooses
+        self.chances: list[tuple[Choose, Column, Column]] = []  # vertices at chance choices, and their outcomes'
+        self.done: list[tuple[Column, Column | None]] = []
+        self.stops: list[tuple[Node, Column]] = []
+        self.passed: set[Node] = set()
+        self.rows = 0  # the most that a choice has made
+        self.turns = 0
+
+    def new_vertices(self, parents: Column, numbers: Column, count: int) -> Column:
+        self.links.append((parents, numbers + self.vertices))
+        self.vertices += count
+        return np.arange(self.vertices - count, self.vertices, dtype=np.int32)
+
+    @cached_property
+    def is_live(self) -> Column:
+        """Whether some execution from a vertex is not dropped."""
+        live = np.zeros(self.vertices, np.bool_)
+        for origin in (*(origin for origin, _ in self.done), *(origin for _, origin in self.stops)):
+            live[origin] = True
+        for parents, children in reversed(self.links):
+            live[parents[live[children]]] = True
+        return live
+
+    def state_of(self, vertex: int) -> int:
+        """One of the states that lead to a vertex."""
+        for parents, children in reversed(self.links):
+            if len(found := np.flatnonzero(children == vertex)):
+                vertex = int(parents[found[0]])
+        return vertex
+
+    def failures(self) -> list[tuple[Node, Column]]:
+        """The ends to report, with chance choices that lose only some outcomes, and the vertices that reach them."""
+        torn = [(node, parents[self.is_live[parents] & ~self.is_live[children]]) for node, parents, children in self.chances]
+        return self.stops + [(node, vertices) for node, vertices in torn if len(vertices)]
+
+
+class BatchRunner:
+    def __init__(self, program: Program, keeps_players: bool = False) -> None:
+        self.program, self._keeps_players = program, keeps_players
+        self._evaluators: dict[int, Evaluator] = {}
+        self._conditions: dict[Choose, Evaluator] = {}
+        self._places: dict[Branch, Callable[[Column], Column]] = {}
+        self._merge_pauses: dict[int, tuple[int, int]] = {}  # visits to wait before trying again, and the last wait
+
+    def run(self, packing: Packing, words: list[Column], on_done: Callable[[list[Column]], Column | None]) -> Run:
+        run = Run(len(words[0]), on_done)
+        with np.errstate(all="ignore"):
+            self._drain(run, packing, 0, Rows(np.arange(run.count, dtype=np.int32), words, {}, False))
+        return run
+
+    def _drain(self, run: Run, packing: Packing, start: int, first: Rows) -> None:
+        program, poll = self.program, watch().poll
+        waiting, queue = {start: [first]}, [start]
+        while queue:
+            poll()
+            index = heapq.heappop(queue)
+            node, parts = program.nodes[index], waiting.pop(index)
+            if isinstance(node, Drop):
+                continue
+            rows = _joined(parts, program.temporaries[index])
+            for successor, part in self._through(run, packing, index, rows):
+                if len(part):
+                    if successor not in waiting:
+                        heapq.heappush(queue, successor)
+                    waiting.setdefault(successor, []).append(part)
+
+    def _values(self, index: int, packing: Packing, rows: Rows) -> list[Column]:
+        if index not in self._evaluators:
+            node = self.program.nodes[index]
+            self._evaluators[index] = Evaluator([node.low, node.high] if isinstance(node, Choose) else node.reads())
+        return self._evaluators[index](partial(_read, packing, rows))
+
+    def _through(self, run: Run, packing: Packing, index: int, rows: Rows) -> list[tuple[int, Rows]]:
+        node = self.program.nodes[index]
+        match node:
+            case Assign():
+                values = dict(zip(node.values, self._values(index, packing, rows), strict=True))
+                rows.words = packing.write(rows.words, {slot: values[slot] for slot in values if slot in packing.fields})
+                for slot in values.keys() - packing.fields.keys():
+                    rows.temporaries[slot] = values[slot] if np.ndim(values[slot]) else np.full(len(rows), values[slot])
+            case Branch():
+                return self._split(node, self._values(index, packing, rows)[0], rows)
+            case Choose() if node.slot.sort is not DOUBLE:
+                run.passed.add(node)
+                return self._choose(run, packing, index, node, rows)
+            case Note():
+                if np.any(self._values(index, packing, rows)[0]):
+                    run.passed.add(node)
+            case Repeat():
+                run.turns += 1
+                if run.turns > watch().limits.iterations:
+                    raise endless_loop(node)
+            case Done():
+                run.done.append((rows.origin, run.on_done(rows.words)))
+                return []
+            case _:
+                run.stops.append((node, rows.origin))
+                return []
+        return [(node.next[0], rows)]
+
+    def _split(self, node: Branch, selector: Column, rows: Rows) -> list[tuple[int, Rows]]:
+        if node.selector.sort is BOOL:
+            holding = np.count_nonzero(selector) * (1 if np.ndim(selector) else len(rows))
+            if holding in (0, len(rows)):
+                return [(node.next[0 if holding else 1], rows)]
+            groups = [np.flatnonzero(selector), np.flatnonzero(~selector)]
+        else:
+            if node not in self._places:
+                self._places[node] = key_places(node.keys, len(node.keys))
+            places = self._places[node](np.broadcast_to(selector, len(rows))).astype(np.uint16 if len(node.keys) < 2**16 else np.intp)
+            ends = np.cumsum(np.bincount(places, minlength=len(node.next)))
+            groups = np.split(np.argsort(places, kind="stable"), ends[:-1])
+        return [
+            (successor, rows.take(group))
+            for successor, group in zip(node.next, groups, strict=True)
+            if len(group) and not isinstance(self.program.nodes[successor], Drop)
+        ]
+
+    def _choose(self, run: Run, packing: Packing, index: int, node: Choose, rows: Rows) -> list[tuple[int, Rows]]:
+        is_controlled = node.chooser is Chooser.CONTROLLER
+        can_tear = node in self.program.tearable
+        needs_vertices = can_tear or (self._keeps_players and rows.is_controlled is not is_controlled)
+        rows = self._merged(run, packing, index, rows, needs_vertices, is_controlled and self._keeps_players)
+        low, high = (np.broadcast_to(each, len(rows)).astype(np.int64) for each in self._values(index, packing, rows))
+        counts = np.maximum(high - low + 1, 0)
+        ends = np.cumsum(counts)
+        total = int(ends[-1])
+        run.rows = max(run.rows, total)
+        for start in range(0, total, MAX_ROWS):
+            numbers = np.arange(start, min(start + MAX_ROWS, total))
+            parents = np.repeat(np.arange(len(rows)), counts) if total <= MAX_ROWS else np.searchsorted(ends, numbers, "right")
+            part = rows.take(parents)
+            part.temporaries[node.slot] = (numbers + (high + 1 - ends).take(parents)).astype(DTYPE[node.slot.sort])
+            if node.possible is not TRUE:
+                if node not in self._conditions:
+                    self._conditions[node] = Evaluator([node.possible])
+                (possible,) = self._conditions[node](partial(_read, packing, part))
+                part = part.take(np.flatnonzero(np.broadcast_to(possible, len(part))))
+            if can_tear:
+                outcomes = run.new_vertices(part.origin, np.arange(len(part), dtype=np.int32), len(part))
+                run.chances.append((node, part.origin, outcomes))
+                part.origin = outcomes
+            if total <= MAX_ROWS:
+                return [(node.next[0], part)]
+            if len(part):
+                turns = run.turns
+                self._drain(run, packing, node.next[0], part)
+                run.turns = turns
+        return []
+
+    def _merged(self, run: Run, packing: Packing, index: int, rows: Rows, must_record: bool, is_controlled: bool) -> Rows:
+        """Makes a vertex for each distinct row, where that is needed or has been paying off."""
+        pause, last_pause = self._merge_pauses.get(index, (0, 0))
+        is_worth_trying = len(rows) >= _MIN_ROWS_TO_MERGE and index > 0
+        numbers, distinct = None, rows
+        if is_worth_trying and pause:
+            self._merge_pauses[index] = pause - 1, last_pause
+        elif is_worth_trying:
+            keys = packing.without(rows.words, self.program.stale[index])
+            keys += [column_bits(each) if slot.sort is DOUBLE else each.astype(np.int64) for slot, each in rows.temporaries.items()]
+            table = RowTable(len(keys), len(rows))
+            numbers = table.add(keys)
+            pays = table.count < 0.8 * len(rows)
+            pause = 0 if pays else min(2 * last_pause + 1, _MAX_MERGE_PAUSE, MAX_ROWS // len(rows))
+            self._merge_pauses[index] = pause, pause
+            if not (pays or must_record):
+                return rows
+            examples = np.empty(table.count, np.intp)
+            examples[numbers] = np.arange(len(rows))
+            distinct = rows.take(examples)
+        if numbers is None and not must_record:
+            return rows
+        numbers = np.arange(len(rows), dtype=np.int32) if numbers is None else numbers
+        distinct.origin, distinct.is_controlled = run.new_vertices(rows.origin, numbers, len(distinct)), is_controlled
+        if is_controlled:
+            run.controlled.append(range(run.vertices - len(distinct), run.vertices))
+        return distinct
+
+
+def _read(packing: Packing, rows: Rows, slot: Slot) -> Column:
+    return rows.temporaries[slot] if slot in rows.temporaries else packing.read(rows.words, slot)
+
+
+def _joined(parts: list[Rows], live: frozenset[Slot]) -> Rows:
+    first = parts[0]
+    if len(parts) == 1:
+        first.temporaries = {slot: column for slot, column in first.temporaries.items() if slot in live}
+        return first
+    return Rows(
+        np.concatenate([part.origin for part in parts]),
+        [np.concatenate(words) for words in zip(*[part.words for part in parts], strict=True)],
+        {slot: np.concatenate([part.temporaries[slot] for part in parts]) for slot in first.temporaries if slot in live},
+        first.is_controlled if all(part.is_controlled is first.is_controlled for part in parts) else None,
+    )

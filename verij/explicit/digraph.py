@@ -1,0 +1,72 @@
+"""Searching a graph in compressed rows, a wave of vertices at a time, or singly while waves are small."""
+
+import numpy as np
+
+from verij.limits import watch
+from verij.program.operators import Column
+
+_SMALL_WAVE = 24
+
+
+class Adjacency:
+    def __init__(self, vertices: int, sources: Column, targets: Column) -> None:
+        watch().reserve(12 * len(sources))
+        self.degrees = np.bincount(sources, minlength=vertices).astype(np.int32)
+        self._starts = np.concatenate(([0], np.cumsum(self.degrees, dtype=np.int64)))
+        keys = sources.astype(np.int64) << 32 | targets
+        keys.sort()
+        self._targets = keys.astype(np.int32)
+        self._views = self._starts.data, self._targets.data
+
+    def spread(self, seeds: Column, need: Column, states: int, one_step: bool = False, parents: Column | None = None, goal: Column | None = None) -> int | None:
+        """Takes one from `need` for each edge from a reached vertex; a vertex is reached when that makes it zero.
+
+        Vertices from `states` on lie inside a step and are handled first, so states are reached in breadth-first
+        order. With `one_step`, the search does not go on from the states that it reaches. It ends at the first
+        state that `goal` flags, and returns it.
+        """
+        wave: Column | list[int] = seeds
+        next_step: list[Column | list[int]] = []
+        poll = watch().poll
+        while len(wave):
+            poll()
+            if len(wave) <= _SMALL_WAVE:
+                reached = self._spread_few(wave if isinstance(wave, list) else wave.tolist(), need, parents)
+                next_step.append([vertex for vertex in reached if vertex < states])
+                wave = [vertex for vertex in reached if vertex >= states]
+            else:
+                many = self._spread_many(np.asarray(wave), need, parents)
+                next_step.append(many[many < states])
+                wave = many[many >= states]
+            if not len(wave) and not one_step:
+                wave = next_step[0] if len(next_step) == 1 else np.concatenate([np.asarray(each, np.int64) for each in next_step])
+                next_step = []
+                if goal is not None and len(wave) and len(found := np.flatnonzero(goal[wave])):
+                    return int(wave[found[0]])
+        return None
+
+    def _spread_few(self, wave: list[int], need: Column, parents: Column | None) -> list[int]:
+        starts, targets = self._views
+        if sum([starts[vertex + 1] - starts[vertex] for vertex in wave]) > 8 * _SMALL_WAVE:
+            return list(self._spread_many(np.array(wave), need, parents).tolist())
+        reached, remaining = [], need.data
+        for vertex in wave:
+            for target in targets[starts[vertex] : starts[vertex + 1]]:
+                remaining[target] -= 1
+                if not remaining[target]:
+                    reached.append(target)
+                    if parents is not None:
+                        parents[target] = vertex
+        return reached
+
+    def _spread_many(self, wave: Column, need: Column, parents: Column | None) -> Column:
+        degrees = self.degrees[wave]
+        ends = np.cumsum(degrees)
+        targets = self._targets[np.arange(ends[-1]) + np.repeat(self._starts[wave] - ends + degrees, degrees)]
+        is_open = need[targets] > 0
+        targets = targets[is_open]
+        np.subtract.at(need, targets, np.int32(1))
+        if parents is not None:
+            parents[targets] = np.repeat(wave, degrees)[is_open]
+        reached = np.sort(targets[need[targets] <= 0])
+        return np.asarray(reached[np.diff(reached, prepend=-1) != 0])

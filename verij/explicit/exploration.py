@@ -1,0 +1,135 @@
+"""Breadth-first search. A narrow layer is expanded state by state, where numpy's cost for each call would dominate."""
+
+import time
+
+import numpy as np
+
+from verij.errors import Position
+from verij.explicit.batch import BatchRunner, Run
+from verij.explicit.scalar import Runner, blank_state
+from verij.explicit.space import ExplicitSpace
+from verij.explicit.store import StateStore
+from verij.limits import watch
+from verij.program.graph import Choose, Done, Drop, Fail, Node, Note, Program, State
+from verij.program.operators import DOUBLE, Column
+from verij.space import Failure, Task, first_failure, raise_if_unanswerable, too_deep
+
+_SCALAR_ROWS = 150  # executions in a layer, up to which running them singly is faster
+
+
+class ExplicitExploration:
+    name = "explicit"
+
+    def __init__(self, task: Task) -> None:
+        self.failure: Failure | None = None
+        self.reached: set[Choose | Position] = set()
+        self.depth = 0
+        self._task, self._store = task, StateStore(task.step.state, task.ranges)
+        self._scalar, self._batch = Runner(task.step), BatchRunner(task.step)
+        self._region = Runner(task.within) if isinstance(task.within, Program) else None
+        self._can_go_singly = not task.step.tearable and (task.within is None or self._region is not None)
+        self._passed: set[Node] = set()
+        self._initial = -1  # how many initial states there are, once known
+        self._next = self._layer_end = 0
+        self._rows_each = 1.0
+        self._failures: list[Failure] = []
+        self._deadlocks: list[int | Column] = []
+
+    def found(self) -> int:
+        return len(self._store)
+
+    @property
+    def width(self) -> int:
+        """How many states wait to be expanded."""
+        return len(self._store) - self._next
+
+    def space(self) -> ExplicitSpace:
+        return ExplicitSpace.explored(self._store, self._task, self._initial, self._next, self._deadlocks)
+
+    def advance(self, until: float) -> bool:
+        watch().begin("exploring", lambda: f"{len(self._store):,} states, depth {self.depth:,}")
+        if self._initial < 0:
+            self._start()
+        while not self._is_finished():
+            is_narrow = (self._layer_end - self._next) * self._rows_each <= _SCALAR_ROWS
+            if not (is_narrow and self._can_go_singly and self._expand_one(self._store.state(self._next))):
+                self._expand_batch()
+            watch().poll()
+            if time.monotonic() > until:
+                return False
+        self.reached = {node.at if isinstance(node, Note) else node for node in self._passed if isinstance(node, Note | Choose)}
+        return True
+
+    def _start(self) -> None:
+        store, state = self._store, blank_state(self._task.start)
+        run = store.run(BatchRunner(self._task.start), lambda: [np.array([word]) for word in store.packing.pack(state)])
+        self._passed.update(node for node in run.passed if isinstance(node, Note))
+        self._note_failures([(node, None) for node, _ in run.stops], always=True)
+        self._initial = len(store)
+        self.depth = -1
+
+    def _is_finished(self) -> bool:
+        if self._next < self._layer_end:
+            return False
+        if self._failures:
+            self.failure = first_failure(self._failures)
+        if self._failures or self._next == len(self._store):
+            return True
+        self._layer_end = len(self._store)
+        self.depth += 1
+        if self.depth > watch().limits.depth:
+            raise too_deep(self._task.step, self._store.state(0), self._store.state(self._next))
+        return False
+
+    def _note_failures(self, ends: list[tuple[Node, State | None]], always: bool = False) -> None:
+        raise_if_unanswerable([node for node, _ in ends])
+        if always or not self._task.goes_past_errors:
+            self._failures += [Failure(node, state) for node, state in ends if isinstance(node, Fail | Choose)]
+
+    def _expand_one(self, state: State) -> bool:
+        """False, with nothing changed, if this state is better left to a batch."""
+        if self._region:
+            end = self._region.nodes[self._region.run(0, self._region.values_of(state))]
+            if not isinstance(end, Done):
+                self._next += isinstance(end, Drop)
+                return isinstance(end, Drop)
+        successors, stops, rows = [], [], 1
+        for node, values in self._scalar.executions(state, self._passed):
+            if isinstance(node, Done):
+                successors.append(self._scalar.state_of(values))
+            elif isinstance(node, Choose):
+                rows += _SCALAR_ROWS if node.slot.sort is DOUBLE else len(self._scalar.options(node, values))
+                self._passed.add(node)
+                if rows > _SCALAR_ROWS:
+                    self._rows_each = rows
+                    return False
+            elif not isinstance(node, Drop):
+                stops.append(node)
+        if stops:
+            self._note_failures([(node, state) for node in stops])
+        elif not successors:
+            self._deadlocks.append(self._next)
+        for successor in successors:
+            if successor != state:
+                self._store.number(successor)
+        self._rows_each = rows
+        self._next += 1
+        return True
+
+    def _expand_batch(self) -> None:
+        store = self._store
+        end = min(self._layer_end, self._next + store.batch_size(self._batch))
+        numbers = np.arange(self._next, end)
+        if self._task.within:
+            numbers = store.inside(self._task.within, numbers)
+        for batch, run in store.runs(self._batch, numbers):
+            self._record(batch, run)
+        self._next = end
+
+    def _record(self, batch: Column, run: Run) -> None:
+        self._passed |= run.passed
+        self._rows_each = max(run.rows / len(batch), 1)
+        ends = [(node, int(batch[run.state_of(int(vertices[0]))])) for node, vertices in run.failures()]
+        self._note_failures([(node, self._store.state(number)) for node, number in ends])
+        if self._task.step.can_drop:
+            self._deadlocks.append(batch[~run.is_live[: len(batch)]])

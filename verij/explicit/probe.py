@@ -1,0 +1,78 @@
+"""A few random runs, which find most ranges and most wrong guesses before any engine starts."""
+
+import random
+
+from verij.explicit.scalar import Runner, Values, blank_state
+from verij.program.graph import Choose, Done, Drop, Fail, Node, Note, Outgrow, Outgrown, Program, State
+from verij.program.operators import DOUBLE
+from verij.space import Ranges, Region
+
+_WALK_LENGTH = 200
+_LEAST_EFFORT, _MOST_EFFORT = 1500, 20_000  # in choices and steps; not in time, so that results can be repeated
+
+
+class Probe:
+    def __init__(self, start: Program, step: Program, within: Region | None, goes_past_errors: bool) -> None:
+        self._start, self._step = Runner(start, is_measuring=True), Runner(step, is_measuring=True)
+        self._within = Runner(within) if isinstance(within, Program) else None
+        self._may_walk = within is None or self._within is not None
+        self._goes_past_errors = goes_past_errors
+        self._random = random.Random(0)
+        self._effort = 0
+        self.steps = 0
+        self.visited: set[State] = set()
+
+    def run(self) -> Ranges:
+        """Raises `Outgrown` if a run does. Goes on while it learns something."""
+        ranges: Ranges = {}
+        enough = _LEAST_EFFORT
+        while self._effort < min(enough, _MOST_EFFORT):
+            known = len(self.visited)
+            has_failed = self._walk()
+            latest = _merged(self._start.ranges(), self._step.ranges())
+            if _widths(latest) != _widths(ranges):
+                enough = max(enough, 2 * self._effort)
+            ranges = latest
+            if has_failed or not self._may_walk or len(self.visited) == known:
+                break
+        return ranges
+
+    def _walk(self) -> bool:
+        """Whether it met an error that will end the exploration too."""
+        end, values = self._execute(self._start, blank_state(self._start.program))
+        state = self._start.state_of(values) if isinstance(end, Done) else None
+        for _ in range(_WALK_LENGTH):
+            if state is None or not self._may_walk or (isinstance(end, Fail) and not self._goes_past_errors):
+                break
+            end, values = self._execute(self._step, state)
+            if isinstance(end, Done):
+                self.steps += 1
+                self.visited.add(successor := self._step.state_of(values))
+                state = successor if self._is_within(successor) else state
+        return isinstance(end, Fail) and not self._goes_past_errors
+
+    def _is_within(self, state: State) -> bool:
+        return self._within is None or isinstance(self._within.nodes[self._within.run(0, self._within.values_of(state))], Done)
+
+    def _execute(self, runner: Runner, state: State) -> tuple[Node, Values]:
+        index, values = 0, runner.values_of(state)
+        while True:
+            self._effort += 1
+            node = runner.nodes[runner.run(index, values)]
+            if isinstance(node, Choose) and node.slot.sort is not DOUBLE:
+                if not (options := runner.options(node, values)):
+                    return Drop(()), values
+                values = runner.taking(node, values, self._random.choice(options))
+            elif not isinstance(node, Note):
+                if isinstance(node, Outgrow):
+                    raise Outgrown(node)
+                return node, values
+            index = node.next[0]
+
+
+def _merged(a: Ranges, b: Ranges) -> Ranges:
+    return a | {family: (min(low, *a.get(family, (low,))), max(high, *a.get(family, (high,)))) for family, (low, high) in b.items()}
+
+
+def _widths(ranges: Ranges) -> list[tuple[int, int]]:
+    return [(low.bit_length(), high.bit_length()) for low, high in ranges.values()]

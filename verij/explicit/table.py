@@ -1,0 +1,109 @@
+"""A hash table of rows of words that numbers them in order of arrival: open addressing, in batches or singly."""
+
+import numpy as np
+
+from verij.limits import watch
+from verij.program.operators import Column
+
+_MULTIPLIER = 0x9E3779B97F4A7C15  # Fibonacci hashing (Knuth, TAOCP 3, 6.4)
+_EMPTY = -1
+_ALL_BITS = 2**64 - 1
+
+
+class RowTable:
+    def __init__(self, width: int, room: int = 64) -> None:
+        self.count = 0
+        self.words = [np.empty(room, np.int64) for _ in range(width)]  # the first `count` of each are in use
+        self._clear(room)
+
+    def _clear(self, rows: int) -> None:
+        self._bits = (2 * rows).bit_length()
+        if self._bits > 20:
+            watch().reserve(4 << self._bits)
+        self._buckets = np.full(1 << self._bits, _EMPTY, np.int32)
+        self._views = [memoryview(each) for each in (self._buckets.data, *(word.data for word in self.words))]
+
+    def replace(self, words: list[Column]) -> None:
+        """Gives the same rows other bits."""
+        self.words = words
+        self._rebuild(self.count)
+
+    def _make_room(self, more: int) -> None:
+        needed = self.count + more
+        if needed > len(self.words[0]):
+            watch().reserve(8 * len(self.words) * needed)
+            self.words = [np.concatenate((word[: self.count], np.empty(2 * needed - self.count, np.int64))) for word in self.words]
+            self._views[1:] = [memoryview(word.data) for word in self.words]
+        if 2 * needed > len(self._buckets):
+            self._rebuild(needed + needed // 2)
+
+    def _rebuild(self, rows: int) -> None:
+        self._clear(max(rows, 64))
+        for start in range(0, self.count, 2**20):
+            watch().poll()
+            numbers = np.arange(start, min(start + 2**20, self.count), dtype=np.int32)
+            places = self._places([word[numbers] for word in self.words])
+            while len(numbers):
+                is_free = self._buckets[places] == _EMPTY
+                self._buckets[places[is_free]] = numbers[is_free]
+                waiting = self._buckets[places] != numbers
+                numbers, places = numbers[waiting], places[waiting] + 1 & len(self._buckets) - 1
+
+    def _places(self, words: list[Column]) -> Column:
+        mixed = np.zeros(len(words[0]), np.uint64)
+        for word in words:
+            mixed = (mixed ^ word.view(np.uint64)) * np.uint64(_MULTIPLIER)
+            mixed ^= mixed >> np.uint64(32)
+        return np.asarray((mixed * np.uint64(_MULTIPLIER) >> np.uint64(64 - self._bits)).view(np.int64))
+
+    def add(self, words: list[Column]) -> Column:
+        """The number of each row; new ones get the next numbers."""
+        self._make_room(len(words[0]))
+        buckets, places = self._buckets, self._places(words)
+        numbers = rows = None
+        while len(places):
+            found = buckets.take(places)
+            if len(empty := np.flatnonzero(found == _EMPTY)):
+                # Of the rows that want the same bucket, the one whose mark stays is entered.
+                wanted, marks = places.take(empty), (-2 - empty).astype(np.int32)
+                buckets[wanted] = marks
+                entered = empty[buckets.take(wanted) == marks]
+                end = self.count + len(entered)
+                buckets[places.take(entered)] = np.arange(self.count, end, dtype=np.int32)
+                for stored, word in zip(self.words, words, strict=True):
+                    stored[self.count : end] = word.take(entered)
+                self.count = end
+                found[empty] = buckets.take(wanted)
+            differs = self.words[0].take(found) != words[0]
+            for stored, word in zip(self.words[1:], words[1:], strict=True):
+                differs |= stored.take(found) != word
+            again = np.flatnonzero(differs)
+            if numbers is None or rows is None:
+                numbers, rows = found, again
+            else:
+                numbers[rows] = found
+                rows = rows.take(again)
+            places, words = places.take(again) + 1 & len(buckets) - 1, [word.take(again) for word in words]
+        return np.zeros(0, np.int32) if numbers is None else numbers
+
+    def add_one(self, row: list[int]) -> int:
+        if self.count == len(self.words[0]) or 2 * self.count >= len(self._buckets):
+            self._make_room(1)
+        mixed = 0
+        for word in row:
+            mixed = (mixed ^ word) * _MULTIPLIER & _ALL_BITS
+            mixed ^= mixed >> 32
+        place = (mixed * _MULTIPLIER & _ALL_BITS) >> 64 - self._bits
+        buckets, *stored = self._views
+        while (number := buckets[place]) != _EMPTY:
+            if [each[number] for each in stored] == row:
+                return number
+            place = place + 1 & len(buckets) - 1
+        buckets[place] = self.count
+        for each, word in zip(stored, row, strict=True):
+            each[self.count] = word
+        self.count += 1
+        return self.count - 1
+
+    def row(self, number: int) -> list[int]:
+        return [word[number] for word in self._views[1:]]

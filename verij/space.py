@@ -1,0 +1,159 @@
+"""What an analysis may ask of an engine."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Protocol, Self, TypeVar
+
+from verij.diagrams.portable import CodedSet, StoredSet
+from verij.errors import LimitReached, Position, Refusal, unsupported
+from verij.frozen import frozen
+from verij.limits import watch
+from verij.program.expressions import Expr, Slot
+from verij.program.graph import Choose, Chooser, Fail, Node, Outgrow, Outgrown, Program, Refuse, Repeat, State
+from verij.program.operators import DOUBLE, REF, from_bits
+
+# A set of states, given by a program that is dropped outside it, or by a diagram.
+Region = Program | StoredSet
+# The least and greatest value known for each family of slots.
+Ranges = dict[object, tuple[int, int]]
+
+
+class StateSet(Protocol):
+    def __and__(self, other: Self) -> Self: ...
+    def __or__(self, other: Self) -> Self: ...
+    def __sub__(self, other: Self) -> Self: ...
+    def __bool__(self) -> bool: ...
+
+
+S = TypeVar("S", bound=StateSet)
+
+
+class Force(Enum):
+    """Who must be able to bring a step into a set."""
+
+    ANYONE = "some execution gets there"
+    NOBODY = "every execution gets there"
+    ENVIRONMENT = "it gets there or fails, whatever the controller chooses"
+
+
+@frozen
+class Task:
+    """What to explore."""
+
+    start: Program
+    step: Program
+    ranges: Ranges
+    within: Region | None = None  # states outside it are reached, but not left
+    goes_past_errors: bool = False
+
+
+@frozen
+class Failure:
+    """An error of the model: a `Fail`, or a chance `Choose` that loses only some of its outcomes."""
+
+    node: Fail | Choose
+    state: State | None  # None in the constructor
+
+
+class RegionFails(Exception):
+    """The program of a region throws in a state."""
+
+    def __init__(self, program: Program, state: State) -> None:
+        self.program, self.state = program, state
+
+
+class Space(Protocol[S]):
+    """The explored states. A deadlock is its own successor."""
+
+    @property
+    def initial(self) -> S: ...
+    @property
+    def states(self) -> S: ...
+    @property
+    def deadlocks(self) -> S: ...
+
+    def satisfying(self, region: Region, within: S) -> S: ...
+
+    def pre(self, targets: S) -> S:
+        """The states with a successor among the targets."""
+
+    def post(self, sources: S) -> S: ...
+
+    def attractor(self, targets: S, within: S, force: Force) -> S:
+        """The targets, and the states from which they can be forced without leaving `within` before."""
+
+    def path(self, sources: S, within: S, targets: S) -> list[State] | None:
+        """A shortest one, all of whose states but the last are in `within`."""
+
+    def supervised(self, winning: S) -> "Space[S]":
+        """The closed loop, in which the controller makes only the choices that are sure to stay in `winning`."""
+
+    def count(self, states: S) -> int: ...
+    def pick(self, states: S) -> State: ...
+    def only(self, state: State) -> S: ...
+    def coded(self, states: S) -> CodedSet: ...
+
+    def extremes(self, states: S, slot: Slot, where: Expr) -> tuple[float, float] | None:
+        """The least and greatest value of a state slot, in those of the states in which a condition holds."""
+
+    def choices(self, source: State | None, target: State | Node) -> list[int | None] | None:
+        """The values chosen in a step, or in the constructor, if the engine finds them faster than a search does.
+
+        None stands for a choice whose value does not matter.
+        """
+
+
+class Exploration(Protocol[S]):
+    """Breadth-first, and resumable, so that engines can take turns."""
+
+    name: str
+    failure: Failure | None  # one of the shallowest; exploration ends there
+    reached: set[Choose | Position]  # a node for each kind of choice that steps make, and the noted lines
+
+    def advance(self, until: float) -> bool:
+        """Works until about that monotonic time. True once there is nothing left."""
+
+    def found(self) -> int: ...
+    def space(self) -> Space[S]: ...
+
+
+def kind_of(reached: set[Choose | Position]) -> str:
+    choices = {node.chooser: node for node in reached if isinstance(node, Choose)}
+    free = choices.get(Chooser.ENVIRONMENT) or choices.get(Chooser.CONTROLLER)
+    if Chooser.RACE in choices and free:
+        remedy = "make it with weighted or flip, or give each alternative a rate"
+        raise Refusal("model-kind", "a model with race cannot also make a free choice", free.at, remedy)
+    return "ctmc" if Chooser.RACE in choices else "ts" if Chooser.CHANCE not in choices else "mdp" if free else "dtmc"
+
+
+def raise_if_unanswerable(stops: Sequence[Node]) -> None:
+    """Of the ends that executions have reached, those that are not the model's fault come first."""
+    if outgrown := [node for node in stops if isinstance(node, Outgrow)]:
+        raise Outgrown(*outgrown)
+    for node in stops:
+        if isinstance(node, Refuse):
+            raise unsupported(node.what, node.at, node.remedy)
+        if isinstance(node, Choose) and node.slot.sort is DOUBLE:
+            remedy = "use uniform or weighted over a few values, or run verij simulate"
+            raise Refusal("continuous", "a choice among real numbers has too many outcomes to explore", node.at, remedy)
+
+
+def first_failure(failures: Sequence[Failure]) -> Failure:
+    """The same one in every engine."""
+    return min(failures, key=lambda each: (each.node.at.source.path, *each.node.at[1:], getattr(each.node, "exception", "")))
+
+
+def endless_loop(node: Repeat) -> LimitReached:
+    message = f"this loop may never end: one step has gone round more than {watch().limits.iterations:,} times"
+    return LimitReached("iteration-limit", message, node.at, "bound the loop, or raise --max-iterations")
+
+
+def too_deep(program: Program, first: State, last: State) -> LimitReached:
+    def distance(index: int) -> float:
+        slot, values = program.state[index], (first[index], last[index])
+        start, end = map(from_bits, values) if slot.sort is DOUBLE else values
+        return 0 if slot.sort is REF else abs(end - start)
+
+    field = program.state[max(range(len(first)), key=distance)].name
+    message = f"new states still appear after {watch().limits.depth:,} steps, and {field} keeps growing"
+    return LimitReached("depth-limit", message, remedy=f"bound {field} in the model, or raise --max-depth")

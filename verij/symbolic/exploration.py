@@ -1,0 +1,105 @@
+"""Breadth-first reachability on diagrams."""
+
+import time
+from collections.abc import Mapping
+from functools import reduce
+
+from verij.diagrams.cudd import Bdd, OutOfTime
+from verij.errors import Position
+from verij.explicit.scalar import blank_state
+from verij.limits import watch
+from verij.program.expressions import Slot
+from verij.program.graph import Choose, Fail, Note
+from verij.space import Failure, Task, first_failure, too_deep
+from verij.symbolic.encoding import Encoding
+from verij.symbolic.machine import Machine
+from verij.symbolic.regions import Regions
+from verij.symbolic.space import SymbolicSpace, torn_states
+
+_COUNT_INTERVAL = 0.5  # seconds between two counts for the progress line
+
+
+class SymbolicExploration:
+    name = "symbolic"
+
+    def __init__(self, task: Task) -> None:
+        self.failure: Failure | None = None
+        self.reached: set[Choose | Position] = set()
+        self.depth = 0
+        self._task = task
+        self._encoding = encoding = Encoding(task.step, task.ranges)
+        self._regions = Regions(encoding)
+        self._start = Machine(encoding, task.start, self._extend)
+        self._step = Machine(encoding, task.step, self._extend, is_game=task.goes_past_errors)
+        self._initial = self._states = self._frontier = self._expanded = self._source = encoding.manager.false
+        self._has_started = False
+        self._counted, self._count_due = 0, 0.0
+        self._patience = 0.0  # how far past its time an image may go
+
+    def _extend(self, extensions: Mapping[Slot, Bdd]) -> None:
+        same = reduce(Bdd.__and__, extensions.values())
+        sets = self._initial, self._states, self._frontier, self._expanded, self._source
+        self._initial, self._states, self._frontier, self._expanded, self._source = (each & same for each in sets)
+        for each in (self._start, self._step, self._regions):
+            each.extend(extensions)
+
+    def found(self) -> int:
+        self._counted = self._encoding.count(self._states)
+        return self._counted
+
+    def space(self) -> SymbolicSpace:
+        expanded = self._expanded if self._task.within else self._states - self._frontier
+        return SymbolicSpace(self._start, self._step, self._regions, self._initial, self._states, expanded)
+
+    def advance(self, until: float) -> bool:
+        watch().begin("exploring", lambda: f"at least {self._counted:,} states, depth {self.depth:,}")
+        began = time.monotonic()
+        try:
+            with self._encoding.manager.deadline(until + self._patience + (until - began)):
+                if not self._has_started:
+                    self._find_initial()
+                while self._frontier and not self.failure:
+                    self._expand()
+                    if (now := time.monotonic()) > self._count_due:
+                        self.found()
+                        self._count_due = now + max(_COUNT_INTERVAL, 50 * (time.monotonic() - now))
+                    if now > until:
+                        return False
+        except OutOfTime:
+            self._patience = 2 * (time.monotonic() - began)
+            return False
+        passed = self._step.passed | {node for node in self._start.passed if isinstance(node, Note)}
+        self.reached = {node.at if isinstance(node, Note) else node for node in passed if isinstance(node, Note | Choose)}
+        return True
+
+    def _find_initial(self) -> None:
+        result = self._start.run(self._encoding.only(blank_state(self._task.start)), in_detail=True)
+        failed = [node for end in result.ends if isinstance(node := self._task.start.nodes[end], Fail)]
+        self.failure = first_failure([Failure(node, None) for node in failed]) if failed else None
+        self._initial = self._states = self._frontier = self._start.outcome(result)
+        self._has_started = True
+
+    def _expand(self) -> None:
+        task, step = self._task, self._step
+        if self.depth > watch().limits.depth:
+            raise too_deep(task.step, self._encoding.pick(self._initial), self._encoding.pick(self._frontier))
+        if task.within:
+            self._frontier = self._regions.inside(task.within, self._frontier)
+            self._expanded |= self._frontier
+        # Any set from the new states up to all of them has the same new successors.
+        self._source = min(self._frontier, self._expanded if task.within else self._states, key=lambda each: each.size)
+        result = step.run(self._source, keeps_sets=bool(task.step.tearable))
+        if not task.goes_past_errors and (result.ends or torn_states(step, result)):
+            self._find_failure()
+        successors = step.outcome(result)
+        self._frontier, self._states = successors - self._states, self._states | successors
+        self.depth += 1
+
+    def _find_failure(self) -> None:
+        step, pick = self._step, self._encoding.pick
+        result = step.run(self._frontier, keeps_sets=True, in_detail=True)
+        ends = {end: {end: self._encoding.manager.true} for end in result.ends}
+        ends |= {index: {index: torn} for index, torn in torn_states(step, result).items()}
+        nodes = {node: targets for end, targets in ends.items() if isinstance(node := step.program.nodes[end], Fail | Choose)}
+        node = first_failure([Failure(node, None) for node in nodes]).node
+        self.failure = Failure(node, pick(self._frontier & step.backward(result, nodes[node]).get(0, self._frontier)))

@@ -1,0 +1,211 @@
+"""Pushes sets of states through a program, stage by stage."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import NamedTuple
+
+from verij.diagrams.cudd import Bdd
+from verij.limits import watch
+from verij.program.expressions import Slot
+from verij.program.graph import Choose, Chooser, Done, Fail, Node, Note, Program, Repeat
+from verij.space import endless_loop, raise_if_unanswerable
+from verij.symbolic import words
+from verij.symbolic.clusters import Graph, clustered
+from verij.symbolic.encoding import Encoding
+from verij.symbolic.relation import Relation
+from verij.symbolic.stages import Edge, Stage, is_end
+from verij.symbolic.tables import Table
+
+# In a clustered graph, all errors are one end, and so is everything that needs a closer look.
+FAILED, ALARM = -1, -2
+_FIRST_PRICE = 3000  # of clustering, in nodes of the sets that could have gone through the stages instead
+_PASS_OVERHEAD = 100
+
+Sets = dict[int, Bdd]
+
+
+class Pass:
+    """What a forward pass has met."""
+
+    def __init__(self, graph: Graph, players: Mapping[int, Chooser], keeps_sets: bool) -> None:
+        self.graph, self.players, self.keeps_sets = graph, players, keeps_sets
+        self.arrived: Sets = {}  # at each node
+        self.ends: set[int] = set()  # those reached
+
+
+class Supervision(NamedTuple):
+    """The sets that executions must stay in, at nodes of the graph of a pass that covers them all."""
+
+    along: Pass
+    allowed: Sets
+
+
+class Machine:
+    def __init__(
+        self, encoding: Encoding, program: Program, on_widening: Callable[[Mapping[Slot, Bdd]], None] | None = None, is_game: bool = False
+    ) -> None:
+        """`on_widening` hears what new bits of state slots are in older sets."""
+        self.encoding, self.program = encoding, program
+        self.done = next((index for index, node in enumerate(program.nodes) if isinstance(node, Done)), len(program.nodes))
+        self.passed: set[Node] = set()
+        self._on_widening, self._is_game = on_widening, is_game
+        self._stages: dict[int, Stage] = {}
+        self._tables: dict[object, Table] = {}
+        self._clusters: tuple[Graph, dict[int, Chooser]] | None = None
+        self._rent, self._price = 0, _FIRST_PRICE
+        self._families: defaultdict[object, list[Slot]] = defaultdict(list)
+        for slot in program.index:
+            self._families[slot.family].append(slot)
+        self._players = {
+            index: Chooser.CONTROLLER if node.chooser is Chooser.CONTROLLER else Chooser.ENVIRONMENT
+            for index, node in enumerate(program.nodes)
+            if isinstance(node, Choose) and is_game
+        }
+        encoding.order.admit(program)
+
+    def run(self, states: Bdd, keeps_sets: bool = False, under: Supervision | None = None, in_detail: bool = False) -> Pass:
+        """In detail, each node of the program is one of the graph."""
+        allowed = under.allowed if under else {}
+        self._rent += states.size + _PASS_OVERHEAD if self._clusters is None else 0
+        if self._clusters is None and self._rent > self._price and not (in_detail or under):
+            self._clusters = self._cluster()
+        known = (under.along.graph, under.along.players) if under else self._clusters
+        if known and not in_detail:
+            result = Pass(*known, keeps_sets)
+            self._forward(result, states, allowed, is_detailed=False)
+            if ALARM not in result.ends:
+                return result
+            self._clusters, self._rent, self._price = None, 0, 2 * self._price
+        result = Pass({}, self._players, keeps_sets)
+        self._forward(result, states, allowed, is_detailed=True)
+        raise_if_unanswerable([self.program.nodes[end] for end in sorted(result.ends)])
+        return result
+
+    def outcome(self, result: Pass) -> Bdd:
+        return result.arrived.get(self.done, self.encoding.manager.false)
+
+    def _forward(self, result: Pass, states: Bdd, allowed: Sets, is_detailed: bool) -> None:
+        nodes, poll = self.program.nodes, watch().poll
+        waiting = {0: states.exists(self.encoding.manager.cube(self.encoding.bits(self.program.stale[0])))}
+        queue, turns = [0], 0
+        while queue:
+            poll()
+            index = heapq.heappop(queue)
+            if index in allowed:
+                waiting[index] &= allowed[index]
+            if is_detailed and index != self.done and not is_end(self.program, index):
+                result.graph[index] = self._prepared(index, waiting, result.arrived).edges
+            here = waiting.pop(index)
+            if result.keeps_sets or index == self.done:
+                result.arrived[index] = here | result.arrived.get(index, here)
+            if here and is_end(self.program, index):  # only the first node can be one
+                result.ends.add(index)
+            if isinstance(node := nodes[index], Repeat) and (turns := turns + 1) > watch().limits.iterations:
+                raise endless_loop(node)
+            for target, relation in result.graph.get(index, ()):
+                if target < 0 or is_end(self.program, target):
+                    if target not in result.ends and here.meets(relation.formula):
+                        result.ends.add(target)
+                        if target == ALARM:
+                            return
+                elif image := relation.image(here):
+                    if target not in waiting:
+                        heapq.heappush(queue, target)
+                    waiting[target] = image | waiting.get(target, image)
+
+    def backward(self, result: Pass, targets: Sets, live: Sets | None = None) -> Sets:
+        """At each node, what has arrived there and can go on to the targets.
+
+        Given the `live` sets, a controller's node counts only what cannot go on to anything else.
+        """
+        false = self.encoding.manager.false
+        found = dict(targets)
+        has_loops = any(0 <= edge.target <= source for source, edges in result.graph.items() for edge in edges)
+
+        def before(index: int, sets: Callable[[int], Bdd]) -> Bdd:
+            parts = [edge.relation.preimage(after) for edge in result.graph[index] if (after := sets(edge.target))]
+            return reduce(Bdd.__or__, [part & result.arrived[index] for part in parts], false)
+
+        changed = True
+        while changed:
+            changed = False
+            for index in sorted(result.graph.keys() & result.arrived.keys(), reverse=True):
+                watch().poll()
+                if live is None or result.players.get(index) is not Chooser.CONTROLLER:
+                    new = before(index, lambda target: found.get(target, false))
+                else:
+                    new = live[index] - before(index, lambda target: live.get(target, false) - found.get(target, false))
+                new |= targets.get(index, false)
+                changed |= has_loops and new != found.get(index)
+                found[index] = new
+        return found
+
+    def failing(self, result: Pass) -> Sets:
+        """Targets for `backward`: the errors."""
+        true = self.encoding.manager.true
+        return {end: true for end in result.ends if end == FAILED or isinstance(self.program.nodes[end], Fail)}
+
+    def _stage(self, index: int) -> Stage:
+        if index not in self._stages:
+            self._stages[index] = Stage(self.encoding, self.program, index, self._tables)
+        return self._stages[index]
+
+    def _prepared(self, index: int, waiting: Sets, arrived: Sets) -> Stage:
+        """The node's stage, after giving it the table entries and the bits that the waiting set needs."""
+        encoding, node = self.encoding, self.program.nodes[index]
+        while True:
+            stage, here = self._stage(index), waiting[index]
+            if table := next((each for each in stage.tables if not here <= each.known), None):
+                table.learn(encoding.project(here - table.known, table.inputs, self.program.live(index)))
+                self._stages = {number: each for number, each in self._stages.items() if table not in each.tables}
+            elif overflow := next((each for each in stage.overflows if here.meets(each.where)), None):
+                where = encoding.project(here & overflow.where, stage.slots, self.program.live(index))
+                ends = [words.extreme(word, where, is_greatest) for word in overflow.values for is_greatest in (False, True)]
+                self._widen(overflow.slot, min(ends), max(ends), [waiting, arrived])
+            else:
+                if isinstance(node, Choose) or (isinstance(node, Note) and here.meets(stage.noted)):
+                    self.passed.add(node)
+                return stage
+
+    def _widen(self, slot: Slot, low: int, high: int, sets: list[Sets]) -> None:
+        true, program = self.encoding.manager.true, self.program
+        extensions = {each: self.encoding.widen(each, low, high) for each in self._families[slot.family]}
+        for by_node in sets:
+            for index in by_node:
+                by_node[index] &= reduce(Bdd.__and__, [same for each, same in extensions.items() if program.is_live(each, index)], true)
+        self.extend(extensions)
+        of_state = {each: same for each, same in extensions.items() if each in program.state_index}
+        if of_state and self._on_widening:
+            self._on_widening(of_state)
+
+    def extend(self, extensions: Mapping[Slot, Bdd]) -> None:
+        """Takes note that these slots have more bits."""
+        self._stages = {index: each for index, each in self._stages.items() if each.slots.isdisjoint(extensions)}
+        self._clusters = None
+        for table in self._tables.values():
+            for slot in table.inputs & extensions.keys():
+                table.known &= extensions[slot]
+
+    def _cluster(self) -> tuple[Graph, dict[int, Chooser]]:
+        nodes, true = self.program.nodes, self.encoding.manager.true
+        choosers = {node.chooser for node in self.passed if isinstance(node, Choose)}
+        graph: Graph = {}
+        stack = [0]
+        while stack:
+            watch().poll()
+            index = stack.pop()
+            if index in graph or index == self.done or is_end(self.program, index):
+                continue
+            node, stage = nodes[index], self._stage(index)
+            is_news = isinstance(node, Choose) and node.chooser not in choosers
+            alarm = true if is_news else stage.alarm | stage.noted if node not in self.passed else stage.alarm
+            graph[index] = [Edge(ALARM, Relation(alarm))] if alarm else []
+            for target, relation in stage.edges:
+                graph[index].append(Edge((FAILED if isinstance(nodes[target], Fail) else ALARM) if is_end(self.program, target) else target, relation))
+                stack.append(target)
+        tearable = [index for index in graph if nodes[index] in self.program.tearable]
+        kept = {0, *tearable, *(nodes[index].next[0] for index in tearable), *(i for i in graph if isinstance(nodes[i], Repeat))}
+        players = dict(self._players)
+        return clustered(self.encoding.manager, graph, kept, players), players

@@ -1,0 +1,175 @@
+"""The symbolic engine's answers. Backward passes stay inside the sets that arrive at each stage."""
+
+from functools import cached_property, reduce
+
+import numpy as np
+
+from verij.diagrams.cudd import Bdd
+from verij.diagrams.portable import CodedSet
+from verij.explicit.scalar import blank_state
+from verij.program.expressions import Expr, Slot
+from verij.program.graph import Choose, Chooser, Node, State
+from verij.program.operators import DOUBLE, from_bits
+from verij.space import Force, Region
+from verij.symbolic import words
+from verij.symbolic.evaluation import Evaluation
+from verij.symbolic.machine import Machine, Pass, Sets, Supervision
+from verij.symbolic.regions import Regions
+
+
+def live_sets(machine: Machine, result: Pass) -> Sets:
+    """At each node, what has some way on that is not dropped."""
+    ends = machine.failing(result)
+    if not machine.program.can_drop:
+        return result.arrived | ends
+    return machine.backward(result, ends | {machine.done: machine.outcome(result)})
+
+
+def torn_states(machine: Machine, result: Pass) -> Sets:
+    """At each chance choice, where some outcomes are dropped and others are not."""
+    nodes, false = machine.program.nodes, machine.encoding.manager.false
+    tearable = [index for index in result.arrived if nodes[index] in machine.program.tearable]
+    live = live_sets(machine, result) if tearable else {}
+    torn = {}
+    for index in tearable:
+        losing = [edge.relation.preimage(~live.get(edge.target, false)) for edge in result.graph[index] if edge.target >= 0]
+        torn[index] = live[index] & reduce(Bdd.__or__, losing, false)
+    return {index: where for index, where in torn.items() if where}
+
+
+class SymbolicSpace:
+    def __init__(
+        self, start: Machine, step: Machine, regions: Regions, initial: Bdd, states: Bdd, expanded: Bdd, under: Supervision | None = None
+    ) -> None:
+        self.initial, self.states = initial, states
+        self._start, self._step, self._regions = start, step, regions
+        self._expanded, self._under = expanded, under
+        self._encoding = step.encoding
+
+    @cached_property
+    def _pass(self) -> Pass:
+        return self._step.run(self._expanded, keeps_sets=True, under=self._under)
+
+    @cached_property
+    def _live(self) -> Sets:
+        return live_sets(self._step, self._pass)
+
+    @cached_property
+    def deadlocks(self) -> Bdd:
+        if not self._step.program.can_drop:
+            return self._encoding.manager.false
+        return self._expanded - self._live.get(0, self._encoding.manager.false)
+
+    def satisfying(self, region: Region, within: Bdd) -> Bdd:
+        return self._regions.inside(region, within)
+
+    def _entering(self, sets: Sets) -> Bdd:
+        return self._expanded & sets.get(0, self._encoding.manager.false)
+
+    def pre(self, targets: Bdd) -> Bdd:
+        return self._entering(self._step.backward(self._pass, {self._step.done: targets})) | (self.deadlocks & targets)
+
+    def post(self, sources: Bdd) -> Bdd:
+        return self._moves_from(sources) | (self.deadlocks & sources)
+
+    def _moves_from(self, sources: Bdd) -> Bdd:
+        return self._step.outcome(self._step.run(sources & self._expanded, under=self._under))
+
+    @cached_property
+    def _errors(self) -> Sets:
+        return self._step.failing(self._pass) | torn_states(self._step, self._pass)
+
+    def _losing(self, targets: Bdd) -> Sets:
+        return self._step.backward(self._pass, self._errors | {self._step.done: targets}, self._live)
+
+    def attractor(self, targets: Bdd, within: Bdd, force: Force) -> Bdd:
+        found = new = targets
+        while within - found:
+            if force is Force.ANYONE:
+                new = self.pre(min(new, found, key=lambda each: each.size))
+            elif force is Force.NOBODY:
+                new = self.states - self.pre(self.states - found)
+            else:
+                new = self._entering(self._losing(found))
+            if not (new := (new & within) - found):
+                break
+            found |= new
+        return found
+
+    def path(self, sources: Bdd, within: Bdd, targets: Bdd) -> list[State] | None:
+        layers, seen = [sources], sources
+        while not layers[-1].meets(targets):
+            layers[-1] &= within
+            if not (new := self._moves_from(layers[-1]) - seen):
+                return None
+            layers.append(new)
+            seen |= new
+        states = [self.pick(layers.pop() & targets)]
+        if layers:
+            result = self._step.run(seen & within & self._expanded, keeps_sets=True, under=self._under)
+            for layer in reversed(layers):
+                states.append(self.pick(layer & self._step.backward(result, {self._step.done: self.only(states[-1])})[0]))
+        return states[::-1]
+
+    def supervised(self, winning: Bdd) -> "SymbolicSpace":
+        losing = self._losing(self.states - winning)
+        deciding = [index for index, player in self._pass.players.items() if player is Chooser.CONTROLLER]
+        entered = {edge.target for index in deciding for edge in self._pass.graph.get(index, ())}
+        allowed = {index: self._live[index] - losing[index] for index in entered & self._live.keys() if index >= 0}
+        under = Supervision(self._pass, allowed | {self._step.done: winning})
+        states = new = initial = self.initial & winning
+        while new:
+            source = min(new, states, key=lambda each: each.size)
+            new = self._step.outcome(self._step.run(source, under=under)) - states
+            states |= new
+        closed = SymbolicSpace(self._start, self._step, self._regions, initial, states, states, under)
+        closed.deadlocks = self.deadlocks & states
+        return closed
+
+    def count(self, states: Bdd) -> int:
+        return self._encoding.count(states)
+
+    def pick(self, states: Bdd) -> State:
+        return self._encoding.pick(states)
+
+    def only(self, state: State) -> Bdd:
+        return self._encoding.only(state)
+
+    def coded(self, states: Bdd) -> CodedSet:
+        encoding = self._encoding
+        variables = encoding.ordered_bits(encoding.state)
+        diagram = states.portable([encoding.variables(slot)[bit] for slot, bit in variables])
+        doubles = {slot: encoding.doubles[: encoding.coding(slot).span[1] + 1] for slot in encoding.state if slot.sort is DOUBLE}
+        return CodedSet(diagram, variables, {s: encoding.coding(s)._replace(doubles=doubles.get(s, ())) for s in encoding.state})
+
+    def extremes(self, states: Bdd, slot: Slot, where: Expr) -> tuple[float, float] | None:
+        encoding = self._encoding
+        values = encoding.project(states & Evaluation(encoding).truth(where), [slot], encoding.state)
+        if not values:
+            return None
+        if slot.sort is not DOUBLE:
+            return words.extreme(encoding.word(slot), values, False), words.extreme(encoding.word(slot), values, True)
+        codable = encoding.doubles[: encoding.coding(slot).span[1] + 1]
+        reached = np.array([from_bits(bits) for bits in codable if values.meets(encoding.having([(slot, bits)]))])
+        return reached.min().item(), reached.max().item()
+
+    def choices(self, source: State | None, target: State | Node) -> list[int | None]:
+        machine, encoding = self._start if source is None else self._step, self._encoding
+        program, false = machine.program, encoding.manager.false
+        first = self.only(blank_state(program) if source is None else source)
+        result = machine.run(first, keeps_sets=True, under=None if source is None else self._under, in_detail=True)
+        end = program.nodes.index(target) if isinstance(target, Node) else machine.done
+        goal = torn_states(machine, result)[end] if isinstance(target, Choose) else encoding.manager.true
+        onward = machine.backward(result, {end: goal if isinstance(target, Node) else self.only(target)})
+        index, here = 0, result.arrived[0]
+        chosen: list[int | None] = []
+        while index != end:
+            node = program.nodes[index]
+            steps = [(each.target, each.relation.image(here) & onward.get(each.target, false)) for each in result.graph[index]]
+            index, here = next(step for step in steps if step[1])
+            if isinstance(node, Choose) and node.slot in program.temporaries[index]:
+                chosen.append(value := encoding.value(node.slot, here.least()))
+                here &= encoding.having([(node.slot, value)])
+            elif isinstance(node, Choose):
+                chosen.append(None)
+        return chosen
