@@ -8,7 +8,7 @@ from verij.diagrams.portable import CodedSet, StoredSet
 from verij.errors import LimitReached, Position, Refusal, unsupported
 from verij.frozen import frozen
 from verij.limits import watch
-from verij.program.expressions import Expr, Slot
+from verij.program.expressions import Expr
 from verij.program.graph import Choose, Chooser, Fail, Node, Outgrow, Outgrown, Program, Refuse, Repeat, State
 from verij.program.operators import DOUBLE, REF, from_bits
 
@@ -85,6 +85,9 @@ class Space(Protocol[S]):
     def path(self, sources: S, within: S, targets: S) -> list[State] | None:
         """A shortest one, all of whose states but the last are in `within`."""
 
+    def farthest(self, sources: S, within: S) -> S:
+        """States of `within` that are as many steps away as any."""
+
     def supervised(self, winning: S) -> "Space[S]":
         """The closed loop, in which the controller makes only the choices that are sure to stay in `winning`."""
 
@@ -93,8 +96,8 @@ class Space(Protocol[S]):
     def only(self, state: State) -> S: ...
     def coded(self, states: S) -> CodedSet: ...
 
-    def extremes(self, states: S, slot: Slot, where: Expr) -> tuple[float, float] | None:
-        """The least and greatest value of a state slot, in those of the states in which a condition holds."""
+    def extremes(self, states: S, value: Expr, where: Expr) -> tuple[float, float] | None:
+        """The least and greatest value of a slot or a size, in those of the states in which a condition holds."""
 
     def choices(self, source: State | None, target: State | Node) -> list[int | None] | None:
         """The values chosen in a step, or in the constructor, if the engine finds them faster than a search does.
@@ -140,7 +143,9 @@ def raise_if_unanswerable(stops: Sequence[Node]) -> None:
 
 def first_failure(failures: Sequence[Failure]) -> Failure:
     """The same one in every engine."""
-    return min(failures, key=lambda each: (each.node.at.source.path, *each.node.at[1:], getattr(each.node, "exception", "")))
+    return min(
+        failures, key=lambda each: (each.node.at.source.path, *each.node.at[1:], getattr(each.node, "exception", ""))
+    )
 
 
 def endless_loop(node: Repeat) -> LimitReached:

@@ -5,7 +5,6 @@ import java.lang.annotation.*;
 /** Makes it an error if a state has more elements in this list or array. */
 @Documented
 @Target(ElementType.FIELD)
-@Retention(RetentionPolicy.RUNTIME)
 public @interface Capacity {
     /**
      * The bound.

@@ -5,7 +5,6 @@ import java.lang.annotation.*;
 /** Makes it an error if a state has this number, or an element of this array, outside the bounds. */
 @Documented
 @Target(ElementType.FIELD)
-@Retention(RetentionPolicy.RUNTIME)
 public @interface Range {
     /**
      * The lower bound.

@@ -82,7 +82,9 @@ class CallChecker(Conversions):
         def solution() -> dict[TypeVariable, Type]:
             top = self.library(types.OBJECT)
             found = {each: types.common_supertype(bounds[each] or [UNKNOWN], top) for each in chosen.free}
-            return {each: demanded.get(each) or (UNKNOWN if found[each] is types.NULL else found[each]) for each in found}
+            return {
+                each: demanded.get(each) or (UNKNOWN if found[each] is types.NULL else found[each]) for each in found
+            }
 
         values = []
         for formal, argument in zip(formals, arguments, strict=True):
@@ -91,7 +93,9 @@ class CallChecker(Conversions):
                 _collect(formal, argument.type, bounds)
             values.append(argument)
         solved = solution()
-        values = [self.convert(value, types.substitute(formal, solved)) for value, formal in zip(values, formals, strict=True)]
+        values = [
+            self.convert(value, types.substitute(formal, solved)) for value, formal in zip(values, formals, strict=True)
+        ]
         if is_spread:
             fixed = len(chosen.method.parameters) - 1
             array = types.erasure(chosen.method.parameter_types[-1])
@@ -110,7 +114,9 @@ class CallChecker(Conversions):
         finally:
             self.is_trying = was_trying
 
-    def _most_specific(self, candidates: list[Candidate], arguments: list[Argument], at: Position) -> tuple[Candidate, bool]:
+    def _most_specific(
+        self, candidates: list[Candidate], arguments: list[Argument], at: Position
+    ) -> tuple[Candidate, bool]:
         for with_boxing, is_spread in ((False, False), (True, False), (True, True)):
             fitting = [each for each in candidates if self._applies(each, arguments, with_boxing, is_spread)]
             if len(fitting) == 1:
@@ -140,7 +146,8 @@ class CallChecker(Conversions):
             elif isinstance(argument, _FUNCTIONS) and formal is not UNKNOWN:
                 function = function_of(formal)
                 fits = function is not None and (
-                    not isinstance(argument, nodes.Lambda) or len(argument.parameters) == len(function.method.parameters)
+                    not isinstance(argument, nodes.Lambda)
+                    or len(argument.parameters) == len(function.method.parameters)
                 )
             else:
                 fits = types.is_reference(formal)
@@ -169,12 +176,19 @@ class CallChecker(Conversions):
         if len(syntax.parameters) != len(formals):
             raise Refusal("type", f"a {target} takes {len(formals)} parameters", at, "change the lambda's parameters")
         parameters = [
-            Local(each.name, self.names.resolve(each.type) if each.type and each.type.name != "var" else formal, each.at)
+            Local(
+                each.name, self.names.resolve(each.type) if each.type and each.type.name != "var" else formal, each.at
+            )
             for each, formal in zip(syntax.parameters, formals, strict=True)
         ]
         if self.is_trying and any(each.type is UNKNOWN for each in parameters):
             raise NeedsTarget
-        symbol = ClassSymbol(nodes.Class(at, nodes.Modifiers(), "lambda", f"lambda at {at}"), self.names, "", self.symbol)
+        symbol = ClassSymbol(
+            nodes.Class(at, nodes.Modifiers(), "lambda", "lambda"),
+            self.names,
+            self.symbol.local_name("lambda"),
+            self.symbol,
+        )
         symbol.parents = [self.library(types.OBJECT), target]
         self.shared.birthplaces[symbol] = self.snapshot()
         method = symbol.hidden_method(LAMBDA, is_static=False)
@@ -187,10 +201,14 @@ class CallChecker(Conversions):
         for formal, actual in (*shown, *((general.result, each) for each in returned)):
             _collect(formal, actual, bounds)
         arguments = [
-            types.common_supertype(bounds[parameter] or [UNKNOWN], self.library(types.OBJECT)) if known is UNKNOWN else known
+            types.common_supertype(bounds[parameter] or [UNKNOWN], self.library(types.OBJECT))
+            if known is UNKNOWN
+            else known
             for parameter, known in types.bindings_of(target).items()
         ]
-        return tree.New(at, ClassType(target.symbol, tuple(arguments)), symbol, tuple(self.hidden_values(symbol, at)), None, ())
+        return tree.New(
+            at, ClassType(target.symbol, tuple(arguments)), symbol, tuple(self.hidden_values(symbol, at)), None, ()
+        )
 
     def _method_reference(
         self, syntax: nodes.MethodReference, target: ClassType, function: Candidate, formals: list[Type]

@@ -11,7 +11,7 @@ from verij.checker.names import ClassTable, Names
 from verij.checker.statements import BodyChecker
 from verij.checker.symbols import CONSTRUCTOR, INITIALISERS, ClassSymbol, Field, Local, Method
 from verij.checker.types import Type
-from verij.errors import Position, Refusal, unsupported
+from verij.errors import Position, Refusal, Source, unsupported
 from verij.program.build import integer
 from verij.syntax import nodes
 
@@ -21,6 +21,7 @@ class Checker:
         self.table = ClassTable()
         self.refusals: list[Refusal] = []
         self.serial = 0
+        self.lines: set[tuple[Source, int]] = set()
         self.birthplaces: dict[ClassSymbol, Level] = {}
         self.unfinished: dict[ClassSymbol, Position | None] = {}
         self.classes: list[ClassSymbol] = []  # all that have been checked as a whole

@@ -10,7 +10,7 @@ from verij.checker import tree, types
 from verij.checker.names import Names
 from verij.checker.symbols import ClassSymbol, Field, Local, Method
 from verij.checker.types import ClassType, Type
-from verij.errors import Position, Refusal
+from verij.errors import Position, Refusal, Source
 from verij.frozen import frozen
 from verij.syntax import nodes
 
@@ -29,6 +29,7 @@ class Shared(Protocol):
 
     refusals: list[Refusal]
     serial: int
+    lines: set[tuple[Source, int]]  # of the model's statements
     birthplaces: dict[ClassSymbol, Level]  # of local classes and lambdas
     unfinished: dict[ClassSymbol, Position | None]  # local classes being checked, and where one creates itself
 

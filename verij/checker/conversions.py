@@ -20,12 +20,18 @@ STRING = "java.lang.String"
 def constant_value(expression: tree.Expression) -> Expr | None:
     """The value of a constant expression of primitive type."""
     is_primitive = isinstance(expression, tree.Constant) and isinstance(expression.type, Primitive)
-    return expression.value if is_primitive and isinstance(expression, tree.Constant) and isinstance(expression.value, Expr) else None
+    return (
+        expression.value
+        if is_primitive and isinstance(expression, tree.Constant) and isinstance(expression.value, Expr)
+        else None
+    )
 
 
 def operation(at: Position, type_: Type, name: str, *operands: tree.Expression) -> tree.Expression:
     values = [value for value in map(constant_value, operands) if value is not None]
-    if len(values) < len(operands) or (name in ("div", "rem") and values[1].sort is not Sort.DOUBLE and not values[1].value):
+    if len(values) < len(operands) or (
+        name in ("div", "rem") and values[1].sort is not Sort.DOUBLE and not values[1].value
+    ):
         return tree.Operation(at, type_, name, operands)
     return tree.Constant(at, type_, build.apply(name, *values))
 
@@ -109,7 +115,9 @@ class Conversions(Context):
         if operator == "!" and source is BOOLEAN:
             return negation(self.unbox(operand))
         if operator == "!" or not source or source is BOOLEAN or (operator == "~" and source.sort is Sort.DOUBLE):
-            raise Refusal("type", f"{operator} does not apply to {operand.type}", at, "check the operand and the brackets")
+            raise Refusal(
+                "type", f"{operator} does not apply to {operand.type}", at, "check the operand and the brackets"
+            )
         type_ = types.promoted(source)
         operand = self.convert(operand, type_)
         if operator == "+":
@@ -161,7 +169,10 @@ class Conversions(Context):
         primitives = [each for each in (types.unboxed(value.type) for value in values) if each]
         if len(primitives) == len(values) and len({each is BOOLEAN for each in primitives}) == 1:
             for candidate in (BOOLEAN, BYTE, SHORT, CHAR):
-                fitting = [types.is_subtype(p, candidate) or (p is INT and _fits(v, candidate)) for p, v in zip(primitives, values, strict=True)]
+                fitting = [
+                    types.is_subtype(p, candidate) or (p is INT and _fits(v, candidate))
+                    for p, v in zip(primitives, values, strict=True)
+                ]
                 if candidate in primitives and all(fitting):
                     return candidate
             return types.promoted(*primitives)

@@ -48,7 +48,9 @@ class ExpressionChecker(MemberChecker):
             case nodes.Cast():
                 target = self.names.resolve(syntax.type)
                 is_function = isinstance(syntax.operand, nodes.Lambda | nodes.MethodReference | nodes.Parenthesised)
-                operand = self.expression(syntax.operand, target if is_function and types.is_reference(target) else None)
+                operand = self.expression(
+                    syntax.operand, target if is_function and types.is_reference(target) else None
+                )
                 return self.cast(operand, target, at)
             case nodes.InstanceOf():
                 return self._instance_of(syntax)
@@ -121,7 +123,9 @@ class ExpressionChecker(MemberChecker):
         type_ = self.names.resolve(syntax.type) if isinstance(syntax, nodes.NewArray) else expected
         erased = type_ and types.erasure(type_)
         if not (isinstance(type_, ArrayType) and isinstance(erased, ArrayType)):
-            raise Refusal("type", "braces can only initialise an array", syntax.at, "declare an array type, as in int[]")
+            raise Refusal(
+                "type", "braces can only initialise an array", syntax.at, "declare an array type, as in int[]"
+            )
         if isinstance(syntax, nodes.ArrayInitialiser):
             elements = tuple([self.value(each, type_.element) for each in syntax.elements])
             return tree.ArrayLiteral(syntax.at, type_, erased, elements)

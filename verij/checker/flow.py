@@ -13,7 +13,9 @@ Unassigned = frozenset[Local] | None  # None where control cannot be
 
 def check_flow(routine: tree.Routine, needs_result: bool, at: Position) -> None:
     if _Flow().statement(routine.body, frozenset()) is not None and needs_result:
-        raise Refusal("missing-return", "this can end without returning a value", at, "add a return or a throw at its end")
+        raise Refusal(
+            "missing-return", "this can end without returning a value", at, "add a return or a throw at its end"
+        )
 
 
 def completes(statement: tree.Statement) -> bool:
@@ -58,7 +60,9 @@ class _Flow:
             case tree.Labelled():
                 return _join(self.statement(statement.body, before), *self._jumps[statement.label])
             case tree.Jump():
-                self._jumps[statement.label].append(self.expression(statement.value and statement.value.expression, before))
+                self._jumps[statement.label].append(
+                    self.expression(statement.value.expression if statement.value else None, before)
+                )
                 return None
             case tree.Throw():
                 self.expression(statement.exception, before)
@@ -77,7 +81,10 @@ class _Flow:
                 return self.condition(expression.operands[0], before)[::-1]
             case tree.Conditional():
                 if_true, if_false = self.condition(expression.condition, before)
-                then, otherwise = self.condition(expression.then, if_true), self.condition(expression.otherwise, if_false)
+                then, otherwise = (
+                    self.condition(expression.then, if_true),
+                    self.condition(expression.otherwise, if_false),
+                )
                 return _join(then[0], otherwise[0]), _join(then[1], otherwise[1])
         after, value = self.expression(expression, before), constant_value(expression)
         return None if value is FALSE else after, None if value is TRUE else after

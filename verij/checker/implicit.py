@@ -23,8 +23,9 @@ def implicit_members(declaration: nodes.Class) -> list[nodes.Member]:
     if declaration.kind == "enum":
         constants = [member for member in declaration.members if isinstance(member, nodes.EnumConstant)]
         members += [nodes.Variable(each.at, _CONSTANT, nodes.TypeName(at, name), each.name) for each in constants]
+        listed = ", ".join(each.name for each in constants)
         members += _parsed(
-            f"public static {name}[] values() {{ return new {name}[] {{ {', '.join(each.name for each in constants)} }}; }}"
+            f"public static {name}[] values() {{ return new {name}[] {{ {listed} }}; }}"
             f"public static {name} valueOf(java.lang.String $name) {{"
             f"  for ({name} $each : values()) if ($each.name().equals($name)) return $each;"
             '   throw new java.lang.IllegalArgumentException("No enum constant " + $name); }'

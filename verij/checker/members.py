@@ -107,7 +107,9 @@ class MemberChecker(CallChecker):
         for depth, level in enumerate(self.levels()):
             if level.symbol is wanted if syntax.qualifier else level.symbol.kind != "lambda":
                 return self.instance(depth, syntax.at, "this")
-        raise Refusal("unknown-name", f"this code is not inside {syntax.qualifier}", syntax.at, "name an enclosing class")
+        raise Refusal(
+            "unknown-name", f"this code is not inside {syntax.qualifier}", syntax.at, "name an enclosing class"
+        )
 
     def _super(self, syntax: nodes.Super) -> tree.Expression:
         wanted = self.names.find_dotted(syntax.qualifier) if syntax.qualifier else None
@@ -116,7 +118,9 @@ class MemberChecker(CallChecker):
         assert isinstance(this.type, ClassType)
         parents = [each for each in this.type.symbol.parents if each.symbol is wanted or not is_interface]
         if not parents:
-            raise Refusal("inheritance", f"{this.type} does not implement {syntax.qualifier}", syntax.at, "name one it does")
+            raise Refusal(
+                "inheritance", f"{this.type} does not implement {syntax.qualifier}", syntax.at, "name one it does"
+            )
         return replace(this, type=parents[0])
 
     def call(self, syntax: nodes.Call, expected: Type | None) -> tree.Expression:
@@ -128,7 +132,9 @@ class MemberChecker(CallChecker):
         if syntax.target is None:
             depth, owner, methods = self._visible_methods(name, at)
         else:
-            target = self._super(syntax.target) if isinstance(syntax.target, nodes.Super) else self.classify(syntax.target)
+            target = (
+                self._super(syntax.target) if isinstance(syntax.target, nodes.Super) else self.classify(syntax.target)
+            )
             receiver = None if isinstance(target, ClassSymbol) else target
             owner = ClassType(target) if isinstance(target, ClassSymbol) else target.type
             if receiver and isinstance(owner, ArrayType) and name == "clone" and not syntax.arguments:
@@ -150,7 +156,9 @@ class MemberChecker(CallChecker):
         is_virtual = not (method.is_private or isinstance(syntax.target, nodes.Super))
         if method.is_abstract and not is_virtual:
             raise Refusal("inheritance", f"{method} is abstract in {owner}", at, "remove the call")
-        return self.as_declared(tree.Call(at, found.result, method, receiver, found.arguments, is_virtual), method.result)
+        return self.as_declared(
+            tree.Call(at, found.result, method, receiver, found.arguments, is_virtual), method.result
+        )
 
     def _visible_methods(self, name: str, at: Position) -> tuple[int | None, Type | None, list[Method]]:
         levels = [(depth, level.symbol) for depth, level in enumerate(self.levels()) if level.symbol.kind != "lambda"]
@@ -179,11 +187,15 @@ class MemberChecker(CallChecker):
             self._require_access(methods[0], at)
         known = [n for each in symbols[0].ancestors for n, same in each.methods.items() if self.can_access(same[0])]
         if name in _INSTEAD or symbols[0].qualified_name.startswith("java."):
-            remedy = _INSTEAD.get(name) or did_you_mean(name, known, "docs/language.md lists the methods that verij knows")
+            remedy = _INSTEAD.get(name) or did_you_mean(
+                name, known, "docs/language.md lists the methods that verij knows"
+            )
             raise unsupported(f"the method {name} of {owner}", at, remedy)
         raise Refusal("unknown-member", f"{owner} has no method {name}", at, did_you_mean(name, known, "declare it"))
 
-    def constructor_call(self, owner: ClassType, arguments: tuple[nodes.Expression, ...], at: Position) -> tree.Expression:
+    def constructor_call(
+        self, owner: ClassType, arguments: tuple[nodes.Expression, ...], at: Position
+    ) -> tree.Expression:
         """`this(...)` or `super(...)`."""
         found = self.invoke([candidate(each, owner) for each in owner.symbol.constructors], arguments, at)
         return tree.Call(at, types.VOID, found.method, tree.Read(at, owner, self.symbol.this), found.arguments)
@@ -223,9 +235,9 @@ class MemberChecker(CallChecker):
     def _anonymous(self, syntax: nodes.New, parent: ClassType, inherited: Method) -> ClassSymbol:
         at = syntax.at
         is_enum = parent.symbol.kind == "enum"
-        name = f"{parent.symbol.name} at {at}:{at.column}"
+        name = f"anonymous {parent.symbol.name}"
         declaration = nodes.Class(at, nodes.Modifiers(), "class", name, members=syntax.body or ())
-        symbol = ClassSymbol(declaration, self.names, name, self.symbol)
+        symbol = ClassSymbol(declaration, self.names, self.symbol.local_name(""), self.symbol)
         symbol.refuse_collection(parent, at)
         symbol.parents = [self.library(types.OBJECT), parent] if parent.symbol.kind == "interface" else [parent]
         # Its constructor hands its arguments on, and then runs the class's own initialisers.

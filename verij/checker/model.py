@@ -8,6 +8,7 @@ from verij.checker.classes import Checker
 from verij.checker.conversions import constant_value
 from verij.checker.symbols import ClassSymbol, Field, Method
 from verij.errors import Position, Refusal, Source, did_you_mean
+from verij.program.text import java_text
 from verij.syntax import nodes
 from verij.syntax.parser import parse_expression, parse_file
 
@@ -40,6 +41,7 @@ class CheckedModel:
         checker.raise_refusals()
         declared = [symbol for outer in top_level for symbol in _with_nested(outer)]
         self.parameters: list[Field] = []
+        self._defined: dict[Field, str] = {}
         for symbol in declared:
             with checker.collecting():
                 symbol.ancestors  # noqa: B018  (reports a bad header before anything relies on it)
@@ -53,13 +55,37 @@ class CheckedModel:
         self.symbol = _model_class(declared, main)
         self.constructor = _no_argument_constructor(self.symbol)
         (self.transition,) = _transitions(self.symbol)
-        self.properties = [(self._text(each, "name").text, self._text(each, "formula")) for each in self._marks("Property")]
+        self.properties = [
+            (self._text(each, "name").text, self._text(each, "formula")) for each in self._marks("Property")
+        ]
         self.fairness = [self._text(each, "value") for each in self._marks("Fairness")]
         goals = [(part, self._text(each, part)) for each in self._marks("Objective") for part in each.values]
         self.objective = {part: quoted for part, quoted in goals if quoted.text}
         self.bounds = {f: b for symbol in checker.classes for f in symbol.fields.values() if (b := self._bounds(f))}
         for symbol in checker.classes:
             _check_annotations(symbol, symbol in self.symbol.ancestors or bool(_transitions(symbol)))
+
+    def drawing(self) -> tuple[tree.Routine, tree.Expression] | None:
+        """The method `draw(Scene)`, if the model has one, and a scene to call it with."""
+        for method in self.symbol.find_methods("draw"):
+            if len(method.parameters) == 1 and types.is_class(scene := method.parameter_types[0], "verij.Scene"):
+                assert isinstance(scene, types.ClassType)
+                if not method.is_static and not method.is_abstract:
+                    return self.checker.routine(method), tree.New(method.syntax.at, scene, scene.symbol, (), None, ())
+        return None
+
+    def parameter_values(self) -> dict[str, str]:
+        """As text that does not depend on how a value was spelt."""
+        values = {}
+        for field in self.parameters:
+            constant = self.checker.constant(field)
+            if constant and not isinstance(constant.value, str):
+                values[str(field)] = java_text(constant.value.value, str(field.type))
+            elif isinstance(field.initialiser, nodes.Select | nodes.Name):
+                values[str(field)] = field.initialiser.name
+            else:
+                values[str(field)] = self._defined.get(field, "computed")
+        return values
 
     def atom(self, syntax: nodes.Expression, result: types.Type = types.BOOLEAN) -> tree.Routine:
         """An expression of a formula, as a method of the model class."""
@@ -91,7 +117,7 @@ class CheckedModel:
         if field.initialiser is None:
             remedy = "give it its value in its declaration"
             raise Refusal("parameter", f"{field} has no initialiser for -D to replace", field.syntax.at, remedy)
-        field.initialiser = self._parameter_value(field, text)
+        field.initialiser, self._defined[field] = self._parameter_value(field, text), text
 
     def _parameter_value(self, field: Field, text: str) -> nodes.Expression:
         at = field.syntax.at
@@ -124,7 +150,9 @@ class CheckedModel:
         owners = [each for each in reversed(self.symbol.ancestors) if not each.is_library]
         return [mark for each in owners for mark in each.names.annotations(each.syntax.modifiers, f"verij.{name}")]
 
-    def _element(self, annotation: nodes.Annotation, name: str, symbol: ClassSymbol, type_: types.Type) -> tree.Constant:
+    def _element(
+        self, annotation: nodes.Annotation, name: str, symbol: ClassSymbol, type_: types.Type
+    ) -> tree.Constant:
         value = annotation.values.get(name)
         if not isinstance(value, nodes.Expression):
             raise Refusal("annotation", f"@{annotation.name} needs {name}", annotation.at, f"add {name} = ...")
@@ -160,7 +188,9 @@ def _with_nested(symbol: ClassSymbol) -> list[ClassSymbol]:
 
 
 def _is_parameter(field: Field) -> bool:
-    is_enum = isinstance(field.type, types.ClassType) and field.type.symbol.kind == "enum" and not field.is_enum_constant
+    is_enum = (
+        isinstance(field.type, types.ClassType) and field.type.symbol.kind == "enum" and not field.is_enum_constant
+    )
     return field.is_static and field.is_final and (is_enum or isinstance(field.type, types.Primitive))
 
 
@@ -173,7 +203,9 @@ def _model_class(declared: list[ClassSymbol], main: str | None) -> ClassSymbol:
     found = [each for each in declared if each.kind == "class" and not each.is_abstract and _transitions(each)]
     names = ", ".join(each.qualified_name for each in found)
     if not found:
-        raise Refusal("model-class", "no class has a method void transition()", remedy="add one: it is the model's step")
+        raise Refusal(
+            "model-class", "no class has a method void transition()", remedy="add one: it is the model's step"
+        )
     if main is not None:
         found = [each for each in found if main in (each.name, each.qualified_name)]
     if len(found) != 1:
@@ -192,7 +224,8 @@ def _no_argument_constructor(symbol: ClassSymbol) -> Method:
 
 def _check_annotations(symbol: ClassSymbol, is_model: bool) -> None:
     """An annotation in the wrong place or with a misspelt element would otherwise be ignored."""
-    places = [(symbol.syntax.modifiers, _FOR_THE_MODEL_CLASS if is_model else ())]
+    places: list[tuple[nodes.Modifiers, tuple[str, ...]]] = []
+    places += [(symbol.syntax.modifiers, _FOR_THE_MODEL_CLASS if is_model else ())]
     places += [(field.syntax.modifiers, ("Range", "Capacity")) for field in symbol.fields.values()]
     places += [
         (method.syntax.modifiers, ("Controller",) if method.syntax.body else ())
@@ -204,7 +237,9 @@ def _check_annotations(symbol: ClassSymbol, is_model: bool) -> None:
         for name in (*homes, "Range", "Capacity") if modifiers.annotations else ():
             for mark in symbol.names.annotations(modifiers, f"verij.{name}"):
                 if name not in allowed:
-                    raise Refusal("annotation", f"@{name} has no effect here", mark.at, f"put it on {homes.get(name, 'a field')}")
+                    raise Refusal(
+                        "annotation", f"@{name} has no effect here", mark.at, f"put it on {homes.get(name, 'a field')}"
+                    )
                 elements = symbol.names.library_type(f"verij.{name}").symbol.methods
                 for element in mark.values.keys() - elements.keys():
                     remedy = did_you_mean(element, elements, f"it has {', '.join(elements) or 'none'}")

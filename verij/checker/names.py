@@ -175,6 +175,10 @@ class Names:
                 found.append(annotation)
             elif symbol.qualified_name == f"{qualified_name}.All":
                 inner = annotation.values.get("value", ())
-                listed = [each for each in (inner if isinstance(inner, tuple) else (inner,)) if isinstance(each, nodes.Annotation)]
+                listed = [
+                    each
+                    for each in (inner if isinstance(inner, tuple) else (inner,))
+                    if isinstance(each, nodes.Annotation)
+                ]
                 found += self.annotations(replace(modifiers, annotations=tuple(listed)), qualified_name)
         return found

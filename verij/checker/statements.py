@@ -78,8 +78,12 @@ class BodyChecker(ExpressionChecker):
             case nodes.Throw():
                 return tree.Throw(at, self.value(syntax.exception, self.library("Throwable")))
             case nodes.Assert():
-                error = nodes.New(at, nodes.TypeName(at, "java.lang.AssertionError"), tuple(filter(None, [syntax.message])))
-                return tree.If(at, negation(self.value(syntax.condition, BOOLEAN)), tree.Throw(at, self.expression(error)), None)
+                error = nodes.New(
+                    at, nodes.TypeName(at, "java.lang.AssertionError"), tuple(filter(None, [syntax.message]))
+                )
+                return tree.If(
+                    at, negation(self.value(syntax.condition, BOOLEAN)), tree.Throw(at, self.expression(error)), None
+                )
             case nodes.Unsupported():
                 raise unsupported(syntax.what, at, syntax.remedy)
         raise AssertionError(syntax)
@@ -92,6 +96,11 @@ class BodyChecker(ExpressionChecker):
             watch().poll()
             self.shared.serial += 1
             serial = self.shared.serial
+            if (
+                not isinstance(syntax, nodes.Block | nodes.Class | nodes.Labelled | nodes.Declaration)
+                and not syntax.at.source.is_library
+            ):
+                self.shared.lines.add((syntax.at.source, syntax.at.line))
             try:
                 if isinstance(syntax, nodes.Declaration):
                     checked += [self._declaration(variable) for variable in syntax.variables]
@@ -110,11 +119,13 @@ class BodyChecker(ExpressionChecker):
         assert syntax.type is not None
         if syntax.type.name != "var":
             local = self.declare(Local(syntax.name, self.names.resolve(syntax.type), syntax.at))
-            value = syntax.initialiser and self.value(syntax.initialiser, local.type)
+            value = self.value(syntax.initialiser, local.type) if syntax.initialiser else None
         else:
-            value = syntax.initialiser and self.expression(syntax.initialiser)
+            value = self.expression(syntax.initialiser) if syntax.initialiser else None
             if value is None or value.type in (VOID, types.NULL):
-                raise Refusal("type", f"the type of {syntax.name} cannot be inferred", syntax.at, "write it instead of var")
+                raise Refusal(
+                    "type", f"the type of {syntax.name} cannot be inferred", syntax.at, "write it instead of var"
+                )
             local = self.declare(Local(syntax.name, value.type, syntax.at))
         local.has_value = value is not None
         local.is_final = local.has_value and "final" in syntax.modifiers.words
@@ -124,7 +135,7 @@ class BodyChecker(ExpressionChecker):
 
     def _local_class(self, syntax: nodes.Class) -> None:
         self.names = self.names.nested()
-        symbol = ClassSymbol(syntax, self.names, f"{syntax.name} at {syntax.at}", self.symbol)
+        symbol = ClassSymbol(syntax, self.names, self.symbol.local_name(syntax.name), self.symbol)
         self.names.declared[syntax.name] = symbol
         self.adopt(symbol, has_outer_instance=syntax.kind == "class" and not self.is_static)
 
@@ -135,7 +146,7 @@ class BodyChecker(ExpressionChecker):
     def _if(self, syntax: nodes.If) -> tree.Statement:
         condition = self.value(syntax.condition, BOOLEAN)
         then = self._guarded(syntax.then, condition, True)
-        otherwise = syntax.otherwise and self._guarded(syntax.otherwise, condition, False)
+        otherwise = self._guarded(syntax.otherwise, condition, False) if syntax.otherwise else None
         for other_arm, truth in ((then, False), (otherwise, True)):
             if (bound := bindings(condition, truth)) and other_arm and not completes(other_arm):
                 self.locals.update({local.name: local for local in bound})
@@ -191,7 +202,9 @@ class BodyChecker(ExpressionChecker):
         elif view := types.as_super(collection.type, self.library("Iterable").symbol):
             (element_type,) = types.bindings_of(view).values()
         else:
-            raise Refusal("type", f"for-each cannot go through {collection.type}", collection.at, "give an array or a list")
+            raise Refusal(
+                "type", f"for-each cannot go through {collection.type}", collection.at, "give an array or a list"
+            )
         assert variable.type is not None
         declared = element_type if variable.type.name == "var" else self.names.resolve(variable.type)
         element = Local(variable.name, element_type, variable.at)
@@ -234,7 +247,7 @@ class BodyChecker(ExpressionChecker):
         with self.scope():
             for case in syntax.cases:
                 keys = [self._key(label, type_, named) for label in case.labels]
-                for key in keys or [None]:
+                for key in (None,) if case.is_default else keys:
                     if key in seen:
                         raise Refusal("duplicate", "this case appears twice", case.at, "remove one")
                     seen.add(key)

@@ -103,7 +103,9 @@ class Method:
 
 
 class ClassSymbol:
-    def __init__(self, syntax: nodes.Class, around: TypeNames, qualified_name: str, outer: "ClassSymbol | None") -> None:
+    def __init__(
+        self, syntax: nodes.Class, around: TypeNames, qualified_name: str, outer: "ClassSymbol | None"
+    ) -> None:
         self.syntax, self.qualified_name, self.outer = syntax, qualified_name, outer
         self.name, self.kind = syntax.name, syntax.kind
         self.is_library = syntax.at.source.is_library
@@ -122,6 +124,7 @@ class ClassSymbol:
         self.constants = [member for member in syntax.members if isinstance(member, nodes.EnumConstant)]
         self._around = around
         self._is_resolving = False
+        self._local_classes = 0
         self._implementations: dict[Method, Method | None] = {}
         for member in (*syntax.members, *implicit_members(syntax)):
             self._declare(member)
@@ -136,7 +139,9 @@ class ClassSymbol:
                 self.fields[member.name] = Field(self, member)
             case nodes.Method():
                 if member.result is None and member.name != self.name:
-                    raise Refusal("syntax", f"{member.name} has no result type", member.at, "write void or a type first")
+                    raise Refusal(
+                        "syntax", f"{member.name} has no result type", member.at, "write void or a type first"
+                    )
                 method = Method(self, member)
                 self.methods.setdefault(method.name, []).append(method)
             case nodes.Class():
@@ -214,6 +219,11 @@ class ClassSymbol:
     def _ancestor_names(self) -> set[str]:
         return {each.qualified_name for each in self.ancestors}
 
+    def local_name(self, name: str) -> str:
+        """A qualified name for a class declared inside this one's code, which does not depend on line numbers."""
+        self._local_classes += 1
+        return f"{self.qualified_name}${self._local_classes}{name}"
+
     @property
     def top_level(self) -> "ClassSymbol":
         return self.outer.top_level if self.outer else self
@@ -236,7 +246,10 @@ class ClassSymbol:
         """The erased parameter types of a method, as this class inherits it."""
         bindings = types.bindings_of(self.ancestors[method.owner])
         erased = [types.erasure(types.substitute(each, bindings)) for each in method.parameter_types]
-        return [types.erasure(own) if new is types.UNKNOWN else new for own, new in zip(method.parameter_types, erased, strict=True)]
+        return [
+            types.erasure(own) if new is types.UNKNOWN else new
+            for own, new in zip(method.parameter_types, erased, strict=True)
+        ]
 
     def overrides(self, method: Method, other: Method) -> bool:
         if len(method.parameters) != len(other.parameters):
@@ -267,7 +280,12 @@ class ClassSymbol:
         return self._implementations[method]
 
     def abstract_methods(self) -> list[Method]:
-        names = {name: None for owner in self.ancestors for name, same in owner.methods.items() if any(m.is_abstract for m in same)}
+        names = {
+            name: None
+            for owner in self.ancestors
+            for name, same in owner.methods.items()
+            if any(m.is_abstract for m in same)
+        }
         return [method for name in names for method in self.find_methods(name) if method.is_abstract]
 
     @property

@@ -86,6 +86,12 @@ def sort_of(type_: Type) -> Sort:
     return type_.sort if isinstance(type_, Primitive) else Sort.REF
 
 
+def qualified_name(erased: Type) -> str:
+    if isinstance(erased, ArrayType):
+        return f"{qualified_name(erased.element)}[]"
+    return erased.symbol.qualified_name if isinstance(erased, ClassType) else str(erased)
+
+
 def is_reference(type_: Type) -> bool:
     return not isinstance(type_, Primitive) and type_ is not VOID
 

@@ -108,7 +108,9 @@ class CallExecutor(Executor):
         self.depth -= 1
         return paths
 
-    def labelled(self, label: tree.Label, body: tree.Statement, paths: list[Path], result: Location | None = None) -> list[Path]:
+    def labelled(
+        self, label: tree.Label, body: tree.Statement, paths: list[Path], result: Location | None = None
+    ) -> list[Path]:
         outer = self.exits.get(label)  # of the same statement, further up a recursion
         exit_ = self.exits[label] = Exit(len(self.scope), result)
         completed = self.on_each(paths, lambda: self.run(body, self.path))

@@ -31,7 +31,9 @@ class Cell:
 
 
 def is_sequence(type_: Type) -> bool:
-    return isinstance(type_, ArrayType) or (isinstance(type_, ClassType) and type_.symbol.inherits("java.util.Sequence"))
+    return isinstance(type_, ArrayType) or (
+        isinstance(type_, ClassType) and type_.symbol.inherits("java.util.Sequence")
+    )
 
 
 def is_plain(type_: Type) -> bool:

@@ -61,7 +61,9 @@ class ChoiceExecutor(StatementExecutor):
                 self._invalid_if(build.less(values[1], values[0]), ("uniform has no value to pick from",), at)
                 return self._choose(values[0], values[1], Chooser.CHANCE, question, at)
             case "flip":
-                is_valid = build.and_(build.at_most(_real(-_TOLERANCE), values[0]), build.at_most(values[0], _real(1 + _TOLERANCE)))
+                is_valid = build.and_(
+                    build.at_most(_real(-_TOLERANCE), values[0]), build.at_most(values[0], _real(1 + _TOLERANCE))
+                )
                 self._invalid_if(build.not_(is_valid), (Shown(values[0], "double"), " is not a probability"), at)
                 weights = {0: build.apply("sub", _real(1), values[0]), 1: values[0]}
                 return build.equal(self._weighted(_ONE, weights, Chooser.CHANCE, question, at), _ONE)
@@ -92,7 +94,9 @@ class ChoiceExecutor(StatementExecutor):
 
     def _choose(self, low: Expr, high: Expr, chooser: Chooser, question: Question, at: Position) -> Expr:
         slot = self._slot(low, high, at)
-        return self._emit(lambda after: Choose(after, slot, low, high, TRUE, None, self._chooser(chooser), at, question), slot)
+        return self._emit(
+            lambda after: Choose(after, slot, low, high, TRUE, None, self._chooser(chooser), at, question), slot
+        )
 
     def _element(self, method: Method, options: Expr, chooser: Chooser, label: Text, at: Position) -> Expr:
         last = build.add(self.memory.size(options), -1)
@@ -103,7 +107,10 @@ class ChoiceExecutor(StatementExecutor):
         type_name = str(declared.element) if isinstance(declared, ArrayType) and element.sort is not REF else ""
         question = Question(label, element=Shown(element, type_name))
         is_fair = method.name == "chooseFairly"
-        self._emit(lambda after: Choose(after, slot, _ZERO, last, TRUE, None, self._chooser(chooser), at, question, is_fair), slot)
+        self._emit(
+            lambda after: Choose(after, slot, _ZERO, last, TRUE, None, self._chooser(chooser), at, question, is_fair),
+            slot,
+        )
         return element
 
     def _among_weights(self, name: str, array: Expr, question: Question, at: Position) -> Expr:
@@ -120,8 +127,12 @@ class ChoiceExecutor(StatementExecutor):
         chooser = Chooser.CHANCE if name == "weighted" else Chooser.RACE
         return self._weighted(build.add(size, -1), weights, chooser, question, at)
 
-    def _weighted(self, last: Expr, weights: dict[int, Expr], chooser: Chooser, question: Question, at: Position) -> Expr:
+    def _weighted(
+        self, last: Expr, weights: dict[int, Expr], chooser: Chooser, question: Question, at: Position
+    ) -> Expr:
         slot = self._slot(_ZERO, last, at)
         possible = build.case(slot, {index: build.less(_real(0), weight) for index, weight in weights.items()})
         weight = build.case(slot, weights)
-        return self._emit(lambda after: Choose(after, slot, _ZERO, last, possible, weight, self._chooser(chooser), at, question), slot)
+        return self._emit(
+            lambda after: Choose(after, slot, _ZERO, last, possible, weight, self._chooser(chooser), at, question), slot
+        )

@@ -37,7 +37,7 @@ class Compilation:
     """`start` makes an initial state from a blank one, and `step` makes a successor."""
 
     def __init__(self, model: CheckedModel, guesses: Guesses, marks_lines: bool) -> None:
-        self._model, self._guesses = model, guesses
+        self._model, self._guesses, self._marks_lines = model, guesses, marks_lines
         self._cells = Cells(model.symbol.names.library_type("java.lang.String"))
         constructor = ModelExecutor(model, guesses, self._cells, None)
         constructor.marks_lines = marks_lines
@@ -52,9 +52,10 @@ class Compilation:
         self._finish(constructor, model.constructor.syntax.at, is_first=True)
         self.start = constructor.program()
         stepper = self._executor()
-        stepper.marks_lines = marks_lines
         try:
-            stepper.resume(stepper.invoke(model.transition, [self._model_object(stepper)], None, model.transition.syntax.at))
+            stepper.resume(
+                stepper.invoke(model.transition, [self._model_object(stepper)], None, model.transition.syntax.at)
+            )
             self._finish(stepper, model.transition.syntax.at)
         except Unreachable:
             pass
@@ -109,7 +110,7 @@ class Compilation:
 
     def _executor(self) -> ModelExecutor:
         executor = ModelExecutor(self._model, self._guesses, self._cells, self._layout)
-        executor.statics = self._statics
+        executor.statics, executor.marks_lines = self._statics, self._marks_lines
         executor.memory.on_store = executor.keep_statics_fixed if self._statics.readers else None
         return executor
 
@@ -149,6 +150,10 @@ class Compilation:
         wide = value if value.sort in (LONG, DOUBLE) else build.apply("long", value)
         is_inside = build.and_(build.at_most(const(wide.sort, low), wide), build.at_most(wide, const(wide.sort, high)))
         promise = f"@Capacity({high})" if is_capacity else f"@Range(min = {low}, max = {high})"
-        message = (f"{name} is ", Shown(value, types.DOUBLE.name if value.sort is DOUBLE else "long"), f", outside {promise}")
+        message = (
+            f"{name} is ",
+            Shown(value, types.DOUBLE.name if value.sort is DOUBLE else "long"),
+            f", outside {promise}",
+        )
         exception = "CapacityError" if is_capacity else "RangeError"
         executor.fail_if(build.and_(is_there, build.not_(is_inside)), exception, message, field.syntax.at)

@@ -150,7 +150,12 @@ class Executor(ABC):
         is_outside = build.or_(build.less(index, build.integer(0)), build.at_most(length, index))
         if index.low >= length.high or index.high < 0:
             is_outside = TRUE
-        self.fail_if(is_outside, exception, ("Index ", Shown(index, "int"), " out of bounds for length ", Shown(length, "int")), at)
+        self.fail_if(
+            is_outside,
+            exception,
+            ("Index ", Shown(index, "int"), " out of bounds for length ", Shown(length, "int")),
+            at,
+        )
 
     # Parting and joining
 
@@ -263,7 +268,11 @@ class Executor(ABC):
 
     def count_objects(self, reference: Expr) -> int:
         """How many of its targets are objects that can change."""
-        return sum(1 for cell in reference.targets if cell and not is_plain(self.cells[cell].type) and not is_enum(self.cells[cell].type))
+        return sum(
+            1
+            for cell in reference.targets
+            if cell and not is_plain(self.cells[cell].type) and not is_enum(self.cells[cell].type)
+        )
 
     def may_copy(self, times: int) -> bool:
         return self.copies * times <= _MAX_COPIES

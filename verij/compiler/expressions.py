@@ -32,7 +32,9 @@ class ExpressionExecutor(CallExecutor):
                 return self.test(condition.operands[0])[::-1]
             case tree.Conditional():
                 outcome: tuple[list[Path], list[Path]] = [], []
-                for paths, arm in zip(self.test(condition.condition), (condition.then, condition.otherwise), strict=True):
+                for paths, arm in zip(
+                    self.test(condition.condition), (condition.then, condition.otherwise), strict=True
+                ):
                     if isinstance(arm, tree.Constant):
                         outcome[arm.value is FALSE].extend(paths)
                     else:
@@ -104,7 +106,9 @@ class ExpressionExecutor(CallExecutor):
     def _operation(self, node: tree.Operation) -> Expr:
         operands = self.values(node.operands)
         if node.name in ("div", "rem") and operands[1].sort is not DOUBLE:
-            self.fail_if(build.equal(operands[1], const(operands[1].sort, 0)), "ArithmeticException", ("/ by zero",), node.at)
+            self.fail_if(
+                build.equal(operands[1], const(operands[1].sort, 0)), "ArithmeticException", ("/ by zero",), node.at
+            )
         return build.apply(node.name, *operands)
 
     # Fields and elements
@@ -117,7 +121,7 @@ class ExpressionExecutor(CallExecutor):
         return self.non_null(target, "value to unbox" if is_box else f"field {node.field.name}", node.at)
 
     def _field_read(self, node: tree.FieldRead) -> Expr:
-        owner = self._owner(node, node.target and self.value(node.target))
+        owner = self._owner(node, self.value(node.target) if node.target else None)
         return self.memory.read(owner, node.field) or zero(node.type)
 
     def _checked_array(self, array: Expr, index: Expr, at: Position) -> Expr:
@@ -166,7 +170,9 @@ class ExpressionExecutor(CallExecutor):
             type_ = self.cells[cell].type
             assert isinstance(type_, ArrayType)
             if wrong := value.targets - self.cells.instances(value, type_.element) - {0}:
-                is_wrong = build.all_of((condition, build.equal(array, build.reference(cell)), build.is_among(value, wrong)))
+                is_wrong = build.all_of(
+                    (condition, build.equal(array, build.reference(cell)), build.is_among(value, wrong))
+                )
                 self.fail_if(is_wrong, "ArrayStoreException", (f"the array is a {type_}",), at)
 
     # Objects
@@ -199,7 +205,9 @@ class ExpressionExecutor(CallExecutor):
     def _new_array(self, node: tree.NewArray) -> Expr:
         lengths = self.values(node.lengths)
         for length in lengths:
-            self.fail_if(build.less(length, build.integer(0)), "NegativeArraySizeException", (Shown(length, "int"),), node.at)
+            self.fail_if(
+                build.less(length, build.integer(0)), "NegativeArraySizeException", (Shown(length, "int"),), node.at
+            )
         return self._nested_array(node.array_type, [self._bounded(length, node) for length in lengths], node.at)
 
     def _bounded(self, length: Expr, node: tree.NewArray) -> Expr:
@@ -216,7 +224,10 @@ class ExpressionExecutor(CallExecutor):
         if outer * length.high > MAX_ARRAY_LENGTH:
             message = f"this array has more than {MAX_ARRAY_LENGTH:,} elements"
             raise LimitReached("array-limit", message, self.here(at), "make it smaller")
-        rows = [self._nested_array(type_.element, inner, at, outer * length.high) for _ in range(length.high if inner else 0)]
+        rows = [
+            self._nested_array(type_.element, inner, at, outer * length.high)
+            for _ in range(length.high if inner else 0)
+        ]
         return self.memory.new_array(type_, length, rows)
 
     def _cast(self, node: tree.Cast) -> Expr:
@@ -251,7 +262,7 @@ class ExpressionExecutor(CallExecutor):
 
     def _same(self, a: Expr, b: Expr, at: Position) -> Expr:
         kinds = [{self.cells[cell].type for cell in each.targets if is_plain(self.cells[cell].type)} for each in (a, b)]
-        for type_ in sorted(kinds[0] & kinds[1], key=str):
+        for type_ in sorted(kinds[0] & kinds[1], key=types.qualified_name):
             are_both = build.all_of(build.is_among(each, self.cells.instances(each, type_)) for each in (a, b))
             what = f"== on two values of {type_}, whose result depends on their identity,"
             self.end_if(are_both, lambda: Refuse((), self.here(at), what, "compare them with equals"))  # noqa: B023

@@ -73,7 +73,7 @@ class Guesses:
         match guess.kind:
             case "capacity":
                 content = self.contents[subject]
-                content.capacity = grown(content.capacity, 1.5 if content.capacity < 16 else 2, "{} grows beyond {} elements")
+                content.capacity = grown(content.capacity, 2, "{} grows beyond {} elements")
             case "pool":
                 self.pool_size = grown(self.pool_size, 1.5, "the shared objects of {} grow beyond {}")
             case "depth" if is_plain(_type(subject)):

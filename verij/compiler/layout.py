@@ -64,8 +64,10 @@ class Layout:
                 if survey.constant(constructed, cell, key) is None and (value := constructed.load((cell, key))):
                     survey.note(constructed, pinned_family(cell, key), value, at, seen)
         survey.has_news = False
-        pooled = sorted(self.guesses.pooled, key=str)
-        self._pool_cells = [{type_: self.cells.add(Cell(type_)) for type_ in pooled} for _ in range(self.guesses.pool_size)]
+        pooled = sorted(self.guesses.pooled, key=types.qualified_name)
+        self._pool_cells = [
+            {type_: self.cells.add(Cell(type_)) for type_ in pooled} for _ in range(self.guesses.pool_size)
+        ]
         self._pin(constructed, STATIC_CELL, "")
         for number, cells in enumerate(self._pool_cells if pooled else ()):
             place = Place(None, number, f"#{number}", POOL, TRUE)
@@ -120,15 +122,25 @@ class Layout:
         """`outer` holds the classes of the objects that own the place."""
         content = self.guesses.contents[place.family]
         if content.sample is None:
-            owned = sorted(content.classes - self.guesses.pooled, key=str)
-            cells = {each: self.cells.add(Cell(each)) for each in owned if outer.count(each) < self.guesses.depths[each]}
+            owned = sorted(content.classes - self.guesses.pooled, key=types.qualified_name)
+            cells = {
+                each: self.cells.add(Cell(each)) for each in owned if outer.count(each) < self.guesses.depths[each]
+            }
             shared = [numbers[each] for each in content.classes & self.guesses.pooled for numbers in self._pool_cells]
-            fixed = [self.cells.string(each).value if isinstance(each, str) else each for each in sorted(content.fixed, key=str)]
+            fixed = [
+                self.cells.string(each).value if isinstance(each, str) else each
+                for each in sorted(content.fixed, key=str)
+            ]
             place.uses_pool = bool(shared)
             self._fill_reference(place, {*fixed, *shared}, cells, slots, outer)
             may_write &= not content.classes
         elif content.varies:
-            self._enter(place, self._keep(Slot(place.name, _shared(place.family), content.sample.sort, self._span(place)), place.alive, slots))
+            self._enter(
+                place,
+                self._keep(
+                    Slot(place.name, _shared(place.family), content.sample.sort, self._span(place)), place.alive, slots
+                ),
+            )
         else:
             self._enter(place, content.sample)
         if may_write and place.home and isinstance(place.value, Slot):
@@ -140,7 +152,9 @@ class Layout:
         declared = type_.element if isinstance(type_, ArrayType) else declared_type(place.family)
         return _SMALL_RANGES.get(declared) if isinstance(declared, types.Primitive) else None
 
-    def _fill_reference(self, place: Place, others: set[int], cells: dict[Type, int], slots: list[Slot], outer: list[Type]) -> None:
+    def _fill_reference(
+        self, place: Place, others: set[int], cells: dict[Type, int], slots: list[Slot], outer: list[Type]
+    ) -> None:
         targets = frozenset({*others, *cells.values()} or {0})
         tag = Slot(place.name, place.family, REF, None, targets)
         self._enter(place, self._keep(tag, place.alive, slots) if len(targets) > 1 else build.reference(min(targets)))
@@ -161,7 +175,9 @@ class Layout:
                     self._fill(member, slots, [*outer, type_])
             place.uses_pool |= any(each.uses_pool for each in home.places.values())
 
-    def _fill_sequence(self, home: Home, sizes: Hashable, elements: Hashable, slots: list[Slot], outer: list[Type]) -> None:
+    def _fill_sequence(
+        self, home: Home, sizes: Hashable, elements: Hashable, slots: list[Slot], outer: list[Type]
+    ) -> None:
         content: Content = self.guesses.contents[sizes]
         size = Place(home, SIZE, self._name(home, SIZE), sizes, home.alive)
         home.places[SIZE] = size
@@ -171,7 +187,7 @@ class Layout:
             alive = home.alive
             if content.varies:
                 # One flag for each element, so that a test for one stays beside its slots.
-                alive = flag = self._keep(Slot(f"{size.name} > {index}", sizes, BOOL), home.alive, slots)
+                alive = flag = self._keep(Slot(f"{size.name} > {index}", (sizes, index), BOOL), home.alive, slots)
                 if flags:
                     flag.implies, flags[-1].follower = flags[-1], flag
                 flags.append(flag)

@@ -108,7 +108,9 @@ class LoopExecutor(ExpressionExecutor):
             changes = self._changes(head, back, start.cells)
             if changes is None:
                 return False
-            misfits = [each for each, value in changes.items() if each not in carried or not _fits(value, carried[each])]
+            misfits = [
+                each for each, value in changes.items() if each not in carried or not _fits(value, carried[each])
+            ]
             for location in misfits:
                 values = [changes[location], *filter(None, [flow.get(head, location)])]
                 carried[location] = flow.temporary(location, values, is_unbounded=location[1] != SIZE)

@@ -116,7 +116,9 @@ class Memory:
             if len(strings) == sum(map(len, texts)):
                 return self.cells.string("".join(strings))
         kind = Joined(tuple(str(type_) for _, type_ in parts), is_format)
-        return self.allocate(Cell(self.cells.string_type, string=kind), {i: value for i, (value, _) in enumerate(parts)})
+        return self.allocate(
+            Cell(self.cells.string_type, string=kind), {i: value for i, (value, _) in enumerate(parts)}
+        )
 
     def text(self, string: Expr, memo: dict[int, Text] | None = None) -> Text:
         memo = {} if memo is None else memo
@@ -157,7 +159,11 @@ class Memory:
                 ]
             elif isinstance(part, Shown) and part.value.is_const:
                 options = [(TRUE, java_text(part.value.value, part.type))]
-            elif isinstance(part, Shown) and part.value.sort is not DOUBLE and part.value.high - part.value.low < _MAX_STRINGS:
+            elif (
+                isinstance(part, Shown)
+                and part.value.sort is not DOUBLE
+                and part.value.high - part.value.low < _MAX_STRINGS
+            ):
                 numbers = [const(part.value.sort, each) for each in range(part.value.low, part.value.high + 1)]
                 options = [(build.equal(part.value, each), java_text(each.value, part.type)) for each in numbers]
             else:

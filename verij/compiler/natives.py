@@ -38,7 +38,7 @@ class NativeExecutor(ChoiceExecutor):
             case "PrintStream":
                 self.note("print", (self.memory.text(values[0]),), (), at)
             case "Scene":
-                texts = tuple(self.memory.text(each) for each in values[1:] if each.sort is REF)
+                texts = tuple(self.memory.text(each) for each in values if each.sort is REF)
                 self.note("draw", texts, tuple(each for each in values if each.sort is not REF), at)
             case _:
                 self._of_errors(name, values, at)
@@ -81,7 +81,9 @@ class NativeExecutor(ChoiceExecutor):
     def _of_string(self, name: str, values: list[Expr], at: Position) -> Expr:
         if name == "formatWith":
             texts = [self.memory.read(values[1], index) for index in range(self.memory.size(values[1]).high)]
-            return self.memory.joined([(each, self.cells.string_type) for each in (values[0], *texts) if each], is_format=True)
+            return self.memory.joined(
+                [(each, self.cells.string_type) for each in (values[0], *texts) if each], is_format=True
+            )
         first, *others = [self.memory.constant_strings(self.non_null(each, "characters", at), at) for each in values]
 
         def units(cell: int) -> list[int]:

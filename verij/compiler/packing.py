@@ -4,6 +4,7 @@ from collections import defaultdict
 from enum import Enum
 from itertools import pairwise
 
+from verij.checker import types
 from verij.checker.types import Type
 from verij.compiler.cells import SIZE, Cell, Location, is_plain, is_sequence
 from verij.compiler.guesses import Guess
@@ -67,7 +68,8 @@ def _changed_places(layout: Layout, memory: Memory, at: Position) -> list[Place]
             if key >= memory.size(build.reference(cell)).high:
                 found[place] = None
                 continue
-            assert isinstance(family := home.places[SIZE].family, tuple)
+            family = home.places[SIZE].family
+            assert isinstance(family, tuple)
             layout.survey.note(memory, (*family[:-1], ELEMENTS), value, at, seen)
         else:
             layout.survey.note(memory, place.family, value, at, seen)
@@ -129,7 +131,9 @@ class _Packing:
         if isinstance(slot := place.value, Slot):
             empty = blank(slot)
             is_blank_anyway = value and self.layout.alive.get(value) is guard and blank(value) is empty
-            self.values[slot] = value if value and is_blank_anyway else build.ite(self.decide(guard), value or empty, empty)
+            self.values[slot] = (
+                value if value and is_blank_anyway else build.ite(self.decide(guard), value or empty, empty)
+            )
 
     def _pack_reference(self, place: Place, value: Expr | None, guard: Expr) -> Expr | None:
         by_class: defaultdict[Type, list[int]] = defaultdict(list)
@@ -144,11 +148,12 @@ class _Packing:
                 self._pack_object(home, None, FALSE)
         if value is None:
             return None
-        for type_ in sorted(by_class, key=str):
+        for type_ in sorted(by_class, key=types.qualified_name):
             cells = by_class[type_]
             source, holds = build.narrow(value, frozenset(cells)), build.and_(guard, build.is_among(value, cells))
             tag = blank(place.value)
-            if home := place.homes.get(type_):
+            if type_ in place.homes:
+                home = place.homes[type_]
                 tag = build.reference(home.cell)
                 self._claim(home, source, holds)
                 self._pack_object(home, source, holds)
@@ -194,7 +199,8 @@ class _Packing:
             is_there = guard
             if place.value.op == "tally":
                 is_there = build.and_(guard, build.less(build.integer(index), size))
-                assert isinstance(flag := place.value.args[index], Slot)
+                flag = place.value.args[index]
+                assert isinstance(flag, Slot)
                 self.values[flag] = is_there if is_there is flag or self.decide(is_there) is not FALSE else FALSE
             self.pack(home.places[index], source and self._read(source, index), is_there)
 
@@ -209,14 +215,18 @@ class _Packing:
             takes = build.and_(is_new, is_next)
             self.queue[index] = build.ite(takes, source, self.queue[index])
             self.is_queued[index] = build.or_(self.is_queued[index], takes)
-            tag = build.ite(build.or_(matches[index], takes), build.reference(self.layout.pool[index].homes[type_].cell), tag)
+            tag = build.ite(
+                build.or_(matches[index], takes), build.reference(self.layout.pool[index].homes[type_].cell), tag
+            )
         return tag
 
     def _rivals(self, cell: int) -> list[Expr]:
         """The conditions under which each of the places holds the object, its present home included if it stays."""
         home = self.layout.homes.get(cell)
         stays = [home.alive] if home and cell not in self.overwritten else []
-        return [each for each in map(self.decide, [*stays, *(when for when, _ in self.claims[cell])]) if each is not FALSE]
+        return [
+            each for each in map(self.decide, [*stays, *(when for when, _ in self.claims[cell])]) if each is not FALSE
+        ]
 
     def is_surely_shared(self) -> bool:
         for cell in self.claims:

@@ -118,7 +118,13 @@ class Flow:
         span = min(each.low for each in values), max(each.high for each in values)
         name = getattr(key, "name", "size" if key == SIZE else "value")
         family = key if hasattr(key, "name") else object()
-        slot = Slot(name, family, first.sort, None if is_unbounded else span, first.targets.union(*(each.targets for each in others)))
+        slot = Slot(
+            name,
+            family,
+            first.sort,
+            None if is_unbounded else span,
+            first.targets.union(*(each.targets for each in others)),
+        )
         self.temporaries.add(slot)
         if any(map(self.is_chosen, values)):
             self.choices.add(slot)
@@ -240,7 +246,9 @@ class Flow:
         self._meet(paths, stages)
         for location, value in outcome:
             self.put(first, location, value)
-        facts = [(fact, value) for fact, value in first.known.items() if all(p.known.get(fact) is value for p in paths[1:])]
+        facts = [
+            (fact, value) for fact, value in first.known.items() if all(p.known.get(fact) is value for p in paths[1:])
+        ]
         first.known = {
             fact: value
             for fact, value in facts[-_MAX_FACTS:]

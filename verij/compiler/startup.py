@@ -64,7 +64,9 @@ class ModelExecutor(NativeExecutor):
                 self.use_class(symbol)
         except Unreachable:
             failure = next((each for each in self.flow.nodes.values() if isinstance(each, Fail)), None)
-            message = f"a static initialiser throws {failure.exception}" if failure else "a static initialiser cannot finish"
+            message = (
+                f"a static initialiser throws {failure.exception}" if failure else "a static initialiser cannot finish"
+            )
             at = failure.at if failure else self.statement_at
             raise Refusal("initialiser", message, at, "check the parameters' values") from None
         self.statics.is_complete = True

@@ -40,7 +40,9 @@ class StatementExecutor(LoopExecutor):
         watch().poll()
         if self._statements > watch().limits.code:
             message = f"inlining calls and unrolling loops gives more than {watch().limits.code:,} statements"
-            raise LimitReached("code-limit", message, self.here(statement.at), "simplify this part, or raise --max-code")
+            raise LimitReached(
+                "code-limit", message, self.here(statement.at), "simplify this part, or raise --max-code"
+            )
 
     def note(self, kind: str, texts: tuple[Text, ...], numbers: tuple[Expr, ...], at: Position) -> None:
         condition = self.flow.condition(self.path)
@@ -157,7 +159,9 @@ class StatementExecutor(LoopExecutor):
 
     def _for_each(self, statement: tree.ForEach) -> list[Path]:
         at, height, outer = statement.at, len(self.scope), self.iterations
-        collection = self.declare(Local("collection", types.NULL, at), self.non_null(self.value(statement.collection), "elements", at))
+        collection = self.declare(
+            Local("collection", types.NULL, at), self.non_null(self.value(statement.collection), "elements", at)
+        )
         cursor = self.declare(Local("cursor", types.INT, at), build.integer(0))
         has_changed = self.declare(Local("changed", types.BOOLEAN, at), FALSE)
         element = self.declare(statement.element, None)
@@ -170,7 +174,9 @@ class StatementExecutor(LoopExecutor):
             if_over, if_not = self.split(is_over)
             left += if_over
             self.resume(if_not)
-            self.fail_if(self.fetch(has_changed), "ConcurrentModificationException", ("the list changed during for-each",), at)
+            self.fail_if(
+                self.fetch(has_changed), "ConcurrentModificationException", ("the list changed during for-each",), at
+            )
             value = self.memory.element(self.fetch(collection), index) or zero(statement.element.type)
             self.flow.put(self.path, element, value)
             self.flow.put(self.path, has_changed, FALSE)

@@ -44,7 +44,7 @@ class Survey:
         self.cells = constructed.cells
         self.has_news = False  # whether a guess has changed
         self._surprised: set[Hashable] = set()
-        # An object is pinned if references that never change lead to it. In depth-first order, which keeps parts together.
+        # An object is pinned if references that never change lead to it. Depth first keeps parts together.
         self.pinned: dict[int, None] = {}
         stack = [STATIC_CELL]
         while stack:
@@ -141,7 +141,11 @@ def owner_family(guesses: Guesses, family: Hashable, type_: Type) -> Hashable:
 def _is_assigned_scalar(family: Hashable) -> bool:
     """Spares the compilation that would find out that such a field changes."""
     field = family[-1] if isinstance(family, tuple) else None
-    return isinstance(field, Field) and field.is_reassigned and (isinstance(field.type, types.Primitive) or is_enum(field.type))
+    return (
+        isinstance(field, Field)
+        and field.is_reassigned
+        and (isinstance(field.type, types.Primitive) or is_enum(field.type))
+    )
 
 
 def _kind_of(type_: Type) -> Type:

@@ -50,7 +50,6 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "SetMaxMemory": (_SIZE, _POINTER, _SIZE),
     "SetMaxCacheHard": (None, _POINTER, ctypes.c_uint),
     "SetLooseUpTo": (None, _POINTER, ctypes.c_uint),
-    "SetMinHit": (None, _POINTER, ctypes.c_uint),
     "ReadErrorCode": (_INT, _POINTER),
     "ClearErrorCode": (None, _POINTER),
     "RegisterTerminationCallback": (None, _POINTER, _CALLBACK, _POINTER),
@@ -217,7 +216,10 @@ class Bdd:
 
         def visit(node: int) -> int:
             low, high = cudd.E(node) ^ node & 1, cudd.T(node) ^ node & 1
-            row = place[cudd.NodeReadIndex(node)], *[numbers[each] if each in numbers else visit(each) for each in (low, high)]
+            row = (
+                place[cudd.NodeReadIndex(node)],
+                *[numbers[each] if each in numbers else visit(each) for each in (low, high)],
+            )
             rows.extend(row)
             numbers[node] = number = len(numbers)
             if not number & 4095:
@@ -251,12 +253,12 @@ class Manager:
     def __init__(self) -> None:
         self.cudd = cudd = _library()
         memory = watch().memory
-        self.pointer: int = cudd.Init(0, 0, 64, 2**16, memory)
+        self.pointer: int = cudd.Init(0, 0, 64, 2**14, 2**24)
         if not self.pointer:
             raise watch().out_of_memory()
         cudd.SetMaxMemory(self.pointer, memory)
-        cudd.SetMaxCacheHard(self.pointer, min(memory // 256, 2**23))
-        cudd.SetLooseUpTo(self.pointer, min(memory // 256, 2**22))
+        cudd.SetMaxCacheHard(self.pointer, min(memory // 256, 2**22))
+        cudd.SetLooseUpTo(self.pointer, 2**17)
         cudd.RegisterOutOfMemoryCallback(self.pointer, cudd.handle.Cudd_OutOfMemSilent)
         self._stopper = _Stopper()
         self._callback = _CALLBACK(self._stopper)

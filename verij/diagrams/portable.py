@@ -70,10 +70,11 @@ def members(diagram: Diagram, variables: int) -> list[Column]:
         watch().reserve(len(at) * (64 + variables))
         watch().poll()
         onward = np.where((nodes[at, 0] == variable)[:, None], nodes[at, 1:], at[:, None])
-        rows, bits = np.nonzero(onward)
-        layers.append((rows.astype(np.int32), bits.astype(np.bool_)))
-        at = onward[rows, bits]
-    columns, rows = [], np.arange(len(at))
+        kept, taken = np.nonzero(onward)
+        layers.append((kept.astype(np.int32), taken.astype(np.bool_)))
+        at = onward[kept, taken]
+    columns = []
+    rows: Column = np.arange(len(at))
     for parents, bits in reversed(layers):
         columns.append(bits[rows])
         rows = parents[rows]

@@ -23,7 +23,9 @@ _MAX_MERGE_PAUSE = 64
 class Rows:
     """Executions at a node. Each descends from a vertex: a state, or a point in a step that the run has recorded."""
 
-    def __init__(self, origin: Column, words: list[Column], temporaries: dict[Slot, Column], is_controlled: bool | None) -> None:
+    def __init__(
+        self, origin: Column, words: list[Column], temporaries: dict[Slot, Column], is_controlled: bool | None
+    ) -> None:
         self.origin, self.words, self.temporaries = origin, words, temporaries
         self.is_controlled = is_controlled  # whose choices lead from the vertex to here; None if that varies
 
@@ -74,7 +76,9 @@ class Run:
 
     def failures(self) -> list[tuple[Node, Column]]:
         """The ends to report, with chance choices that lose only some outcomes, and the vertices that reach them."""
-        torn = [(node, parents[self.is_live[parents] & ~self.is_live[children]]) for node, parents, children in self.chances]
+        torn = [
+            (node, parents[self.is_live[parents] & ~self.is_live[children]]) for node, parents, children in self.chances
+        ]
         return self.stops + [(node, vertices) for node, vertices in torn if len(vertices)]
 
 
@@ -119,7 +123,9 @@ class BatchRunner:
         match node:
             case Assign():
                 values = dict(zip(node.values, self._values(index, packing, rows), strict=True))
-                rows.words = packing.write(rows.words, {slot: values[slot] for slot in values if slot in packing.fields})
+                rows.words = packing.write(
+                    rows.words, {slot: values[slot] for slot in values if slot in packing.fields}
+                )
                 for slot in values.keys() - packing.fields.keys():
                     rows.temporaries[slot] = values[slot] if np.ndim(values[slot]) else np.full(len(rows), values[slot])
             case Branch():
@@ -151,7 +157,9 @@ class BatchRunner:
         else:
             if node not in self._places:
                 self._places[node] = key_places(node.keys, len(node.keys))
-            places = self._places[node](np.broadcast_to(selector, len(rows))).astype(np.uint16 if len(node.keys) < 2**16 else np.intp)
+            places = self._places[node](np.broadcast_to(selector, len(rows))).astype(
+                np.uint16 if len(node.keys) < 2**16 else np.intp
+            )
             ends = np.cumsum(np.bincount(places, minlength=len(node.next)))
             groups = np.split(np.argsort(places, kind="stable"), ends[:-1])
         return [
@@ -172,7 +180,11 @@ class BatchRunner:
         run.rows = max(run.rows, total)
         for start in range(0, total, MAX_ROWS):
             numbers = np.arange(start, min(start + MAX_ROWS, total))
-            parents = np.repeat(np.arange(len(rows)), counts) if total <= MAX_ROWS else np.searchsorted(ends, numbers, "right")
+            parents = (
+                np.repeat(np.arange(len(rows)), counts)
+                if total <= MAX_ROWS
+                else np.searchsorted(ends, numbers, "right")
+            )
             part = rows.take(parents)
             part.temporaries[node.slot] = (numbers + (high + 1 - ends).take(parents)).astype(DTYPE[node.slot.sort])
             if node.possible is not TRUE:
@@ -192,7 +204,9 @@ class BatchRunner:
                 run.turns = turns
         return []
 
-    def _merged(self, run: Run, packing: Packing, index: int, rows: Rows, must_record: bool, is_controlled: bool) -> Rows:
+    def _merged(
+        self, run: Run, packing: Packing, index: int, rows: Rows, must_record: bool, is_controlled: bool
+    ) -> Rows:
         """Makes a vertex for each distinct row, where that is needed or has been paying off."""
         pause, last_pause = self._merge_pauses.get(index, (0, 0))
         is_worth_trying = len(rows) >= _MIN_ROWS_TO_MERGE and index > 0
@@ -201,7 +215,10 @@ class BatchRunner:
             self._merge_pauses[index] = pause - 1, last_pause
         elif is_worth_trying:
             keys = packing.without(rows.words, self.program.stale[index])
-            keys += [column_bits(each) if slot.sort is DOUBLE else each.astype(np.int64) for slot, each in rows.temporaries.items()]
+            keys += [
+                column_bits(each) if slot.sort is DOUBLE else each.astype(np.int64)
+                for slot, each in rows.temporaries.items()
+            ]
             table = RowTable(len(keys), len(rows))
             numbers = table.add(keys)
             pays = table.count < 0.8 * len(rows)
@@ -233,6 +250,10 @@ def _joined(parts: list[Rows], live: frozenset[Slot]) -> Rows:
     return Rows(
         np.concatenate([part.origin for part in parts]),
         [np.concatenate(words) for words in zip(*[part.words for part in parts], strict=True)],
-        {slot: np.concatenate([part.temporaries[slot] for part in parts]) for slot in first.temporaries if slot in live},
+        {
+            slot: np.concatenate([part.temporaries[slot] for part in parts])
+            for slot in first.temporaries
+            if slot in live
+        },
         first.is_controlled if all(part.is_controlled is first.is_controlled for part in parts) else None,
     )

@@ -18,16 +18,24 @@ class Adjacency:
         self._targets = keys.astype(np.int32)
         self._views = self._starts.data, self._targets.data
 
-    def spread(self, seeds: Column, need: Column, states: int, one_step: bool = False, parents: Column | None = None, goal: Column | None = None) -> int | None:
+    def spread(
+        self,
+        seeds: Column,
+        need: Column,
+        states: int,
+        one_step: bool = False,
+        parents: Column | None = None,
+        goal: Column | None = None,
+    ) -> int:
         """Takes one from `need` for each edge from a reached vertex; a vertex is reached when that makes it zero.
 
         Vertices from `states` on lie inside a step and are handled first, so states are reached in breadth-first
         order. With `one_step`, the search does not go on from the states that it reaches. It ends at the first
-        state that `goal` flags, and returns it.
+        state that `goal` flags and returns it; otherwise it returns one of the last states reached.
         """
         wave: Column | list[int] = seeds
         next_step: list[Column | list[int]] = []
-        poll = watch().poll
+        poll, last = watch().poll, int(seeds[0]) if len(seeds) else 0
         while len(wave):
             poll()
             if len(wave) <= _SMALL_WAVE:
@@ -39,11 +47,16 @@ class Adjacency:
                 next_step.append(many[many < states])
                 wave = many[many >= states]
             if not len(wave) and not one_step:
-                wave = next_step[0] if len(next_step) == 1 else np.concatenate([np.asarray(each, np.int64) for each in next_step])
+                wave = (
+                    next_step[0]
+                    if len(next_step) == 1
+                    else np.concatenate([np.asarray(each, np.int64) for each in next_step])
+                )
                 next_step = []
+                last = int(wave[0]) if len(wave) else last
                 if goal is not None and len(wave) and len(found := np.flatnonzero(goal[wave])):
                     return int(wave[found[0]])
-        return None
+        return last
 
     def _spread_few(self, wave: list[int], need: Column, parents: Column | None) -> list[int]:
         starts, targets = self._views

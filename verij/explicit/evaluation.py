@@ -23,7 +23,12 @@ class Evaluator:
         self._results = [place[root] for root in roots]
         last_reader = {arg: expr for expr in order for arg in expr.args} | dict.fromkeys(roots)
         self._steps = [
-            (place[expr], _function(expr), [place[arg] for arg in expr.args], [place[arg] for arg in expr.args if last_reader[arg] is expr])
+            (
+                place[expr],
+                _function(expr),
+                [place[arg] for arg in expr.args],
+                [place[arg] for arg in expr.args if last_reader[arg] is expr],
+            )
             for expr in order
             if expr.args
         ]

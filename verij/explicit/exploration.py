@@ -57,7 +57,9 @@ class ExplicitExploration:
             watch().poll()
             if time.monotonic() > until:
                 return False
-        self.reached = {node.at if isinstance(node, Note) else node for node in self._passed if isinstance(node, Note | Choose)}
+        self.reached = {
+            node.at if isinstance(node, Note) else node for node in self._passed if isinstance(node, Note | Choose)
+        }
         return True
 
     def _start(self) -> None:

@@ -37,11 +37,18 @@ class Packing:
             bits = 64 if slot.sort is DOUBLE else (high - low).bit_length()
             if not used or used[-1] + bits > _USABLE_BITS:
                 used.append(0)
-            self.fields[slot] = _Field(len(used) - 1, used[-1], *((2**bits - 1, low) if bits <= _USABLE_BITS else (-1, 0)))
+            self.fields[slot] = _Field(
+                len(used) - 1, used[-1], *((2**bits - 1, low) if bits <= _USABLE_BITS else (-1, 0))
+            )
             used[-1] += bits
         self.width = max(len(used), 1)
         self._scalar_fields = [
-            (field.word * 64 + field.shift, field.mask & _ALL_BITS, field.low, self._targets[slot].tolist() if slot.sort is REF else None)
+            (
+                field.word * 64 + field.shift,
+                field.mask & _ALL_BITS,
+                field.low,
+                self._targets[slot].tolist() if slot.sort is REF else None,
+            )
             for slot, field in self.fields.items()
         ]
 
@@ -60,7 +67,7 @@ class Packing:
     def read(self, words: list[Column], slot: Slot) -> Column:
         word, shift, mask, low = self.fields[slot]
         if mask == -1:
-            return words[word].view(DTYPE[slot.sort])
+            return np.asarray(words[word].view(DTYPE[slot.sort]))
         if slot.sort is BOOL:
             return np.asarray(words[word] & 1 << shift != 0)
         code = (words[word] >> shift if shift else words[word]) & mask

@@ -1,13 +1,19 @@
-"""A few random runs, which find most ranges and most wrong guesses before any engine starts."""
+"""A few random runs, which find most ranges and most wrong guesses before any engine starts.
+
+Each run leans to the first or the last value at some choices, as in swarm testing (Groce et al., ISSTA 2012): evenly
+random runs seldom reach the extremes.
+"""
 
 import random
+from collections.abc import Sequence
 
+from verij.errors import Position
 from verij.explicit.scalar import Runner, Values, blank_state
 from verij.program.graph import Choose, Done, Drop, Fail, Node, Note, Outgrow, Outgrown, Program, State
 from verij.program.operators import DOUBLE
 from verij.space import Ranges, Region
 
-_WALK_LENGTH = 200
+_WALK_LENGTH, _LEANING_STEPS = 200, 20
 _LEAST_EFFORT, _MOST_EFFORT = 1500, 20_000  # in choices and steps; not in time, so that results can be repeated
 
 
@@ -19,6 +25,8 @@ class Probe:
         self._goes_past_errors = goes_past_errors
         self._random = random.Random(0)
         self._effort = 0
+        self._leanings: dict[Position, int | None] = {}
+        self._is_stuck = False  # the last step led nowhere new, so the next leans nowhere
         self.steps = 0
         self.visited: set[State] = set()
 
@@ -41,18 +49,29 @@ class Probe:
         """Whether it met an error that will end the exploration too."""
         end, values = self._execute(self._start, blank_state(self._start.program))
         state = self._start.state_of(values) if isinstance(end, Done) else None
-        for _ in range(_WALK_LENGTH):
+        for step in range(_WALK_LENGTH):
             if state is None or not self._may_walk or (isinstance(end, Fail) and not self._goes_past_errors):
                 break
+            if step % _LEANING_STEPS == 0:
+                self._leanings.clear()
             end, values = self._execute(self._step, state)
-            if isinstance(end, Done):
-                self.steps += 1
-                self.visited.add(successor := self._step.state_of(values))
-                state = successor if self._is_within(successor) else state
+            successor = self._step.state_of(values) if isinstance(end, Done) else state
+            self._is_stuck = successor == state or not self._is_within(successor)
+            self.steps += 1
+            self.visited.add(successor)
+            state = state if self._is_stuck else successor
         return isinstance(end, Fail) and not self._goes_past_errors
 
+    def _pick(self, node: Choose, options: Sequence[int]) -> int:
+        if node.at not in self._leanings:
+            self._leanings[node.at] = self._random.choice((0, -1, None))
+        leaning = self._leanings[node.at]
+        return self._random.choice(options) if leaning is None or self._is_stuck else options[leaning]
+
     def _is_within(self, state: State) -> bool:
-        return self._within is None or isinstance(self._within.nodes[self._within.run(0, self._within.values_of(state))], Done)
+        return self._within is None or isinstance(
+            self._within.nodes[self._within.run(0, self._within.values_of(state))], Done
+        )
 
     def _execute(self, runner: Runner, state: State) -> tuple[Node, Values]:
         index, values = 0, runner.values_of(state)
@@ -62,7 +81,7 @@ class Probe:
             if isinstance(node, Choose) and node.slot.sort is not DOUBLE:
                 if not (options := runner.options(node, values)):
                     return Drop(()), values
-                values = runner.taking(node, values, self._random.choice(options))
+                values = runner.taking(node, values, self._pick(node, options))
             elif not isinstance(node, Note):
                 if isinstance(node, Outgrow):
                     raise Outgrown(node)
@@ -71,7 +90,10 @@ class Probe:
 
 
 def _merged(a: Ranges, b: Ranges) -> Ranges:
-    return a | {family: (min(low, *a.get(family, (low,))), max(high, *a.get(family, (high,)))) for family, (low, high) in b.items()}
+    return a | {
+        family: (min(low, *a.get(family, (low,))), max(high, *a.get(family, (high,))))
+        for family, (low, high) in b.items()
+    }
 
 
 def _widths(ranges: Ranges) -> list[tuple[int, int]]:

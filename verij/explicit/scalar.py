@@ -8,7 +8,7 @@ from verij.limits import watch
 from verij.program.build import may_overflow
 from verij.program.expressions import TRUE, Expr, Slot, blank, postorder
 from verij.program.graph import Assign, Branch, Choose, Node, Note, Program, Repeat, State
-from verij.program.operators import DOUBLE, INT, LONG, RUNTIME, scalar_source, to_bits
+from verij.program.operators import DOUBLE, RUNTIME, scalar_source
 from verij.space import Ranges, endless_loop
 
 # By `Program.index`, with doubles as their bits, and last the number of turns that loops have taken.
@@ -121,8 +121,10 @@ class Runner:
         lines, names = self._lines(node.reads())
         if isinstance(node, Assign):
             for slot, name in zip(node.values, names, strict=True):
-                lines.append(f"v[{self.program.index[slot]}] = " + (f"to_bits({name})" if slot.sort is DOUBLE else name))
-                if self._is_measuring and slot.sort in (INT, LONG):
+                lines.append(
+                    f"v[{self.program.index[slot]}] = " + (f"to_bits({name})" if slot.sort is DOUBLE else name)
+                )
+                if self._is_measuring and slot.has_open_range:
                     lines.append(f"{self._named(self.seen.setdefault(slot.family, set()).add)}({name})")
             return lines + onward(node.next[0])
         assert isinstance(node, Branch)

@@ -72,7 +72,11 @@ def _step_graph(store: StateStore, task: Task, expanded: int, deadlocks: Column)
         names = np.concatenate((batch, np.arange(size, size + run.vertices - run.count))).astype(np.int32)
         controlled += [slice(size + each.start - run.count, size + each.stop - run.count) for each in run.controlled]
         size += run.vertices - run.count
-        edges += [(names[parents[live]], names[children[live]]) for parents, children in run.links for live in [run.is_live[children]]]
+        edges += [
+            (names[parents[live]], names[children[live]])
+            for parents, children in run.links
+            for live in [run.is_live[children]]
+        ]
         edges += [(names[origin], targets) for origin, targets in run.done if targets is not None]
         edges += [(names[origin], np.full(len(origin), error)) for _, origin in run.failures()]
     is_controlled = np.zeros(size, np.bool_)
@@ -84,17 +88,23 @@ def _step_graph(store: StateStore, task: Task, expanded: int, deadlocks: Column)
 
 
 class ExplicitSpace:
-    def __init__(self, store: StateStore, initial: Mask, states: Mask, deadlocks: Mask, graph: Callable[[], StepGraph]) -> None:
+    def __init__(
+        self, store: StateStore, initial: Mask, states: Mask, deadlocks: Mask, graph: Callable[[], StepGraph]
+    ) -> None:
         self.initial, self.states, self.deadlocks = initial, states, deadlocks
         self._store, self._count, self._make_graph = store, len(states.flags), graph
 
     @staticmethod
-    def explored(store: StateStore, task: Task, initial: int, expanded: int, deadlocks: list[int | Column]) -> "ExplicitSpace":
+    def explored(
+        store: StateStore, task: Task, initial: int, expanded: int, deadlocks: list[int | Column]
+    ) -> "ExplicitSpace":
         stuck = np.zeros(len(store), np.bool_)
         for numbers in deadlocks:
             stuck[numbers] = True
         first, everything = Mask(np.arange(len(store)) < initial), Mask(np.ones(len(store), np.bool_))
-        return ExplicitSpace(store, first, everything, Mask(stuck), lambda: _step_graph(store, task, expanded, np.flatnonzero(stuck)))
+        return ExplicitSpace(
+            store, first, everything, Mask(stuck), lambda: _step_graph(store, task, expanded, np.flatnonzero(stuck))
+        )
 
     @cached_property
     def _graph(self) -> StepGraph:
@@ -139,18 +149,27 @@ class ExplicitSpace:
     def path(self, sources: Mask, within: Mask, targets: Mask) -> list[State] | None:
         if sources & targets:
             return [self.pick(sources & targets)]
+        if not targets:
+            return None
         # Backward from the targets, so that the edges followed are those that the other fixed points use.
-        need = np.ones(self._graph.size, np.int32)
-        need[: self._count][~within.flags] = _NEVER
-        need[targets.numbers] = 0
+        need = self._need(targets, within)
         onward = np.full(self._graph.size, -1, np.int32)
         first = self._graph.backward.spread(targets.numbers, need, self._count, parents=onward, goal=sources.flags)
-        if first is None:
+        if not sources.flags[first]:
             return None
         vertices = [first]
         while onward[vertices[-1]] >= 0:
             vertices.append(int(onward[vertices[-1]]))
         return [self._store.state(vertex) for vertex in vertices if vertex < self._count]
+
+    def farthest(self, sources: Mask, within: Mask) -> Mask:
+        return self._mask(self._graph.forward.spread(sources.numbers, self._need(sources, within), self._count))
+
+    def _need(self, seeds: Mask, within: Mask) -> Column:
+        need = np.ones(self._graph.size, np.int32)
+        need[: self._count][~within.flags] = _NEVER
+        need[seeds.numbers] = 0
+        return need
 
     def supervised(self, winning: Mask) -> "ExplicitSpace":
         graph = self._graph
@@ -162,7 +181,11 @@ class ExplicitSpace:
         kept = (reached[graph.sources] <= 0) & (reached[graph.targets] <= 0)
         states = Mask(reached[: self._count] <= 0)
         return ExplicitSpace(
-            self._store, initial, states, self.deadlocks & states, lambda: StepGraph(graph.sources[kept], graph.targets[kept], graph.is_controlled)
+            self._store,
+            initial,
+            states,
+            self.deadlocks & states,
+            lambda: StepGraph(graph.sources[kept], graph.targets[kept], graph.is_controlled),
         )
 
     def count(self, states: Mask) -> int:
@@ -193,9 +216,9 @@ class ExplicitSpace:
         diagram = diagram_of(len(numbers), len(variables), lambda i: codes(variables[i][0])[0] >> variables[i][1] & 1)
         return CodedSet(diagram, variables, codings)
 
-    def extremes(self, states: Mask, slot: Slot, where: Expr) -> tuple[float, float] | None:
+    def extremes(self, states: Mask, value: Expr, where: Expr) -> tuple[float, float] | None:
         numbers = states.numbers
-        values = self._store.column(slot, numbers[self._store.column(where, numbers)])
+        values = self._store.column(value, numbers[self._store.column(where, numbers)])
         return (values.min().item(), values.max().item()) if len(values) else None
 
     def choices(self, source: State | None, target: State | Node) -> None:

@@ -50,7 +50,10 @@ class StateStore:
 
     def values(self, evaluator: Evaluator, numbers: Column) -> list[Column]:
         with np.errstate(all="ignore"):
-            return [np.broadcast_to(each, len(numbers)) for each in evaluator(partial(self.packing.read, self.words(numbers)))]
+            return [
+                np.broadcast_to(each, len(numbers))
+                for each in evaluator(partial(self.packing.read, self.words(numbers)))
+            ]
 
     def column(self, expr: Expr, numbers: Column) -> Column:
         return self.values(Evaluator([expr]), numbers)[0]

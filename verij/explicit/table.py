@@ -32,7 +32,9 @@ class RowTable:
         needed = self.count + more
         if needed > len(self.words[0]):
             watch().reserve(8 * len(self.words) * needed)
-            self.words = [np.concatenate((word[: self.count], np.empty(2 * needed - self.count, np.int64))) for word in self.words]
+            self.words = [
+                np.concatenate((word[: self.count], np.empty(2 * needed - self.count, np.int64))) for word in self.words
+            ]
             self._views[1:] = [memoryview(word.data) for word in self.words]
         if 2 * needed > len(self._buckets):
             self._rebuild(needed + needed // 2)

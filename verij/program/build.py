@@ -98,11 +98,15 @@ def ite(condition: Expr, then: Expr, otherwise: Expr) -> Expr:
 
 def _is_table(expr: Expr) -> bool:
     """Whether the expression picks among constants."""
-    return expr.op in ("ite", "case") and all([value.is_const for value in expr.args[1:]])
+    return expr.op in ("ite", "case") and all(value.is_const for value in expr.args[1:])
 
 
 def _with_values(table: Expr, values: list[Expr]) -> Expr:
-    return ite(table.args[0], *values) if table.op == "ite" else case(table.args[0], dict(zip(table.value, values, strict=True)))
+    return (
+        ite(table.args[0], *values)
+        if table.op == "ite"
+        else case(table.args[0], dict(zip(table.value, values, strict=True)))
+    )
 
 
 def case(selector: Expr, values: Mapping[int, Expr]) -> Expr:
@@ -111,7 +115,7 @@ def case(selector: Expr, values: Mapping[int, Expr]) -> Expr:
     last = values[keys[-1]]
     if selector.is_const:
         return values.get(selector.value, last)
-    if all([value is last for value in values.values()]):
+    if all(value is last for value in values.values()):
         return last
     if selector.op == "narrow":
         return case(selector.args[0], values)
@@ -235,7 +239,7 @@ def apply(name: str, *args: Expr) -> Expr:
     special = special or _COMPARISONS.get(name)
     if special:
         return special(*args)
-    if sort in WIDTH and not all([arg.is_const for arg in args]):
+    if sort in WIDTH and not all(arg.is_const for arg in args):
         simpler = _simplify_binary(name, *args) if len(args) == 2 else _simplify_conversion(name, args[0])
         if simpler is not None:
             return simpler
@@ -330,7 +334,11 @@ def _rebuilt(node: Expr, args: list[Expr]) -> Expr:
         case "tally":
             return tally(args)
         case "narrow":
-            return reference(min(node.targets)) if node.targets.isdisjoint(args[0].targets) else narrow(args[0], node.targets)
+            return (
+                reference(min(node.targets))
+                if node.targets.isdisjoint(args[0].targets)
+                else narrow(args[0], node.targets)
+            )
     return apply(node.op, *args)
 
 

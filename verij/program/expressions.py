@@ -66,6 +66,11 @@ class Slot(Expr):
         self.follower: Slot | None = None  # and the one after it
         self.few_slots = frozenset((self,))
 
+    @property
+    def has_open_range(self) -> bool:
+        """Whether its values are learnt by running the model. A list's later flags may never be set."""
+        return self.sort in (INT, LONG) or self.implies is not None
+
 
 _interned: "WeakValueDictionary[object, Expr]" = WeakValueDictionary()
 

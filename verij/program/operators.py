@@ -66,7 +66,7 @@ def _remainder(a: int, b: int) -> int:
 
 
 def _batch_quotient(a: Column, b: Column) -> Column:
-    return (a - np.fmod(a, b)) // b
+    return np.asarray((a - np.fmod(a, b)) // b)
 
 
 def _divide(a: float, b: float) -> float:

@@ -29,6 +29,7 @@ class Member:
 class CellShape:
     kind: Kind
     class_name: str
+    qualified_name: str
     members: tuple[Member, ...]
     size: Expr | None = None  # of a list or array: later members mean nothing
 
@@ -39,4 +40,7 @@ class Shape:
     cells: dict[int, CellShape]
     strings: dict[int, str]
     constants: dict[int, tuple[str, str]]  # enum constants: their class and name
+    pinned: frozenset[int]  # the cells that are the same object in every state
+    presence: dict[Expr, Expr]  # for each state slot, when it means something
+    shared_tags: tuple[Expr, ...]  # for each place in the pool, which of its cells is in use
     shared: tuple[tuple[int, ...], ...]  # for each place in the pool of shared objects, its cell for each class

@@ -33,9 +33,9 @@ class Encoding:
 
     def coding(self, slot: Slot) -> Coding:
         if slot not in self._codings:
-            span = (0, len(slot.targets) - 1) if slot.sort is REF else (0, 1) if slot.sort is BOOL else self._ranges.get(slot.family)
+            span = (0, len(slot.targets) - 1) if slot.sort is REF else (0, int(slot.sort is BOOL))
             self._variables[slot] = {}
-            self._recode(slot, coding_for(*span) if span and slot.sort is not DOUBLE else Coding(0, False))
+            self._recode(slot, coding_for(*(self._ranges.get(slot.family, (0, 0)) if slot.has_open_range else span)))
         return self._codings[slot]
 
     def _recode(self, slot: Slot, coding: Coding) -> list[int]:
@@ -46,7 +46,7 @@ class Encoding:
                 key = self.order.key(slot, bit, bit == SIGN)
                 place = bisect(self._keys, key)
                 self._keys.insert(place, key)
-                self._variables[slot][bit] = [self.manager.new_variable(3 * place + copy) for copy in range(3)][0]
+                self._variables[slot][bit], _, _ = (self.manager.new_variable(3 * place + copy) for copy in range(3))
                 added.append(bit)
         return added
 
@@ -83,10 +83,20 @@ class Encoding:
         return self._double_codes[bits]
 
     def code(self, slot: Slot, value: int) -> int:
-        return sorted(slot.targets).index(value) if slot.sort is REF else self.double_code(value) if slot.sort is DOUBLE else value
+        return (
+            sorted(slot.targets).index(value)
+            if slot.sort is REF
+            else self.double_code(value)
+            if slot.sort is DOUBLE
+            else value
+        )
 
     def value(self, slot: Slot, true: set[int]) -> int:
-        code = sum(-(1 << self._codings[slot].width) if bit == SIGN else 1 << bit for bit, each in self.variables(slot).items() if each in true)
+        code = sum(
+            -(1 << self._codings[slot].width) if bit == SIGN else 1 << bit
+            for bit, each in self.variables(slot).items()
+            if each in true
+        )
         return sorted(slot.targets)[code] if slot.sort is REF else self.doubles[code] if slot.sort is DOUBLE else code
 
     def having(self, values: Iterable[tuple[Slot, int]]) -> Bdd:

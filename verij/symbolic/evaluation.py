@@ -14,9 +14,11 @@ _SELECTING = ("const", "slot", "ite", "case")
 
 
 class Evaluation:
-    """Every value is a word: of 0 or 1 for a boolean, of the cell's number for a reference, of its code for a double."""
+    """Every value is a word: 0 or 1 for a boolean, the cell's number for a reference, a code for a double."""
 
-    def __init__(self, encoding: Encoding, tabulated: Callable[[Expr], Word] | None = None, care: Bdd | None = None) -> None:
+    def __init__(
+        self, encoding: Encoding, tabulated: Callable[[Expr], Word] | None = None, care: Bdd | None = None
+    ) -> None:
         """Results are right within `care`. What reads the value of a double is asked of `tabulated`."""
         self._encoding, self._tabulated = encoding, tabulated
         self._manager = encoding.manager
@@ -58,7 +60,11 @@ class Evaluation:
 
     def is_key(self, expr: Expr, key: int) -> Bdd:
         if expr.sort is REF and isinstance(expr, Slot):
-            return self._is(self._encoding.word(expr), sorted(expr.targets).index(key)) if key in expr.targets else self._manager.false
+            return (
+                self._is(self._encoding.word(expr), sorted(expr.targets).index(key))
+                if key in expr.targets
+                else self._manager.false
+            )
         return self._is(self.word(expr), key)
 
     def _is(self, word: Word, value: int) -> Bdd:
@@ -68,12 +74,24 @@ class Evaluation:
         """From conditions that exclude each other."""
         false = self._manager.false
         width = max(options, default=0).bit_length()
-        return [*(reduce(Bdd.__or__, [where for value, where in options.items() if value >> bit & 1], false) for bit in range(width)), false]
+        return [
+            *(
+                reduce(Bdd.__or__, [where for value, where in options.items() if value >> bit & 1], false)
+                for bit in range(width)
+            ),
+            false,
+        ]
 
     def _decided(self, condition: Bdd) -> Bdd:
         if self._care == self._manager.true:
             return condition
-        return self._manager.true if self._care <= condition else condition if self._care.meets(condition) else self._manager.false
+        return (
+            self._manager.true
+            if self._care <= condition
+            else condition
+            if self._care.meets(condition)
+            else self._manager.false
+        )
 
     def _ite(self, expr: Expr, value: Callable[[Expr], Word]) -> Word:
         condition = self._decided(self.truth(expr.args[0]))

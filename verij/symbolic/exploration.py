@@ -69,7 +69,9 @@ class SymbolicExploration:
             self._patience = 2 * (time.monotonic() - began)
             return False
         passed = self._step.passed | {node for node in self._start.passed if isinstance(node, Note)}
-        self.reached = {node.at if isinstance(node, Note) else node for node in passed if isinstance(node, Note | Choose)}
+        self.reached = {
+            node.at if isinstance(node, Note) else node for node in passed if isinstance(node, Note | Choose)
+        }
         return True
 
     def _find_initial(self) -> None:
@@ -100,6 +102,8 @@ class SymbolicExploration:
         result = step.run(self._frontier, keeps_sets=True, in_detail=True)
         ends = {end: {end: self._encoding.manager.true} for end in result.ends}
         ends |= {index: {index: torn} for index, torn in torn_states(step, result).items()}
-        nodes = {node: targets for end, targets in ends.items() if isinstance(node := step.program.nodes[end], Fail | Choose)}
+        nodes = {
+            node: targets for end, targets in ends.items() if isinstance(node := step.program.nodes[end], Fail | Choose)
+        }
         node = first_failure([Failure(node, None) for node in nodes]).node
         self.failure = Failure(node, pick(self._frontier & step.backward(result, nodes[node]).get(0, self._frontier)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from verij.diagrams.cudd import Bdd
 from verij.limits import watch
 from verij.program.expressions import Slot
-from verij.program.graph import Choose, Chooser, Done, Fail, Node, Note, Program, Repeat
+from verij.program.graph import Choose, Chooser, Done, Drop, Fail, Node, Note, Program, Repeat
 from verij.space import endless_loop, raise_if_unanswerable
 from verij.symbolic import words
 from verij.symbolic.clusters import Graph, clustered
@@ -44,12 +44,19 @@ class Supervision(NamedTuple):
 
 class Machine:
     def __init__(
-        self, encoding: Encoding, program: Program, on_widening: Callable[[Mapping[Slot, Bdd]], None] | None = None, is_game: bool = False
+        self,
+        encoding: Encoding,
+        program: Program,
+        on_widening: Callable[[Mapping[Slot, Bdd]], None] | None = None,
+        is_game: bool = False,
     ) -> None:
         """`on_widening` hears what new bits of state slots are in older sets."""
         self.encoding, self.program = encoding, program
-        self.done = next((index for index, node in enumerate(program.nodes) if isinstance(node, Done)), len(program.nodes))
+        self.done = next(
+            (index for index, node in enumerate(program.nodes) if isinstance(node, Done)), len(program.nodes)
+        )
         self.passed: set[Node] = set()
+        self.has_dropped = isinstance(program.nodes[0], Drop)  # whether any execution so far has been dropped
         self._on_widening, self._is_game = on_widening, is_game
         self._stages: dict[int, Stage] = {}
         self._tables: dict[object, Table] = {}
@@ -65,7 +72,9 @@ class Machine:
         }
         encoding.order.admit(program)
 
-    def run(self, states: Bdd, keeps_sets: bool = False, under: Supervision | None = None, in_detail: bool = False) -> Pass:
+    def run(
+        self, states: Bdd, keeps_sets: bool = False, under: Supervision | None = None, in_detail: bool = False
+    ) -> Pass:
         """In detail, each node of the program is one of the graph."""
         allowed = under.allowed if under else {}
         self._rent += states.size + _PASS_OVERHEAD if self._clusters is None else 0
@@ -162,11 +171,14 @@ class Machine:
                 self._stages = {number: each for number, each in self._stages.items() if table not in each.tables}
             elif overflow := next((each for each in stage.overflows if here.meets(each.where)), None):
                 where = encoding.project(here & overflow.where, stage.slots, self.program.live(index))
-                ends = [words.extreme(word, where, is_greatest) for word in overflow.values for is_greatest in (False, True)]
+                ends = [
+                    words.extreme(word, where, is_greatest) for word in overflow.values for is_greatest in (False, True)
+                ]
                 self._widen(overflow.slot, min(ends), max(ends), [waiting, arrived])
             else:
                 if isinstance(node, Choose) or (isinstance(node, Note) and here.meets(stage.noted)):
                     self.passed.add(node)
+                self.has_dropped = self.has_dropped or here.meets(stage.dropped)
                 return stage
 
     def _widen(self, slot: Slot, low: int, high: int, sets: list[Sets]) -> None:
@@ -174,7 +186,9 @@ class Machine:
         extensions = {each: self.encoding.widen(each, low, high) for each in self._families[slot.family]}
         for by_node in sets:
             for index in by_node:
-                by_node[index] &= reduce(Bdd.__and__, [same for each, same in extensions.items() if program.is_live(each, index)], true)
+                by_node[index] &= reduce(
+                    Bdd.__and__, [same for each, same in extensions.items() if program.is_live(each, index)], true
+                )
         self.extend(extensions)
         of_state = {each: same for each, same in extensions.items() if each in program.state_index}
         if of_state and self._on_widening:
@@ -200,12 +214,26 @@ class Machine:
                 continue
             node, stage = nodes[index], self._stage(index)
             is_news = isinstance(node, Choose) and node.chooser not in choosers
-            alarm = true if is_news else stage.alarm | stage.noted if node not in self.passed else stage.alarm
+            alarm = true if is_news else stage.alarm
+            alarm |= stage.noted if node not in self.passed else alarm
+            alarm |= stage.dropped if not self.has_dropped else alarm
             graph[index] = [Edge(ALARM, Relation(alarm))] if alarm else []
             for target, relation in stage.edges:
-                graph[index].append(Edge((FAILED if isinstance(nodes[target], Fail) else ALARM) if is_end(self.program, target) else target, relation))
+                graph[index].append(
+                    Edge(
+                        (FAILED if isinstance(nodes[target], Fail) else ALARM)
+                        if is_end(self.program, target)
+                        else target,
+                        relation,
+                    )
+                )
                 stack.append(target)
         tearable = [index for index in graph if nodes[index] in self.program.tearable]
-        kept = {0, *tearable, *(nodes[index].next[0] for index in tearable), *(i for i in graph if isinstance(nodes[i], Repeat))}
+        kept = {
+            0,
+            *tearable,
+            *(nodes[index].next[0] for index in tearable),
+            *(i for i in graph if isinstance(nodes[i], Repeat)),
+        }
         players = dict(self._players)
         return clustered(self.encoding.manager, graph, kept, players), players

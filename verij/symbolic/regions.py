@@ -34,7 +34,7 @@ class Regions:
             self._machines[region] = Machine(self._encoding, region)
         machine = self._machines[region]
         result = machine.run(states)
-        if result.ends:
+        if machine.failing(result):
             result = machine.run(states, keeps_sets=True, in_detail=True)
             failing = machine.backward(result, machine.failing(result)).get(0, states)
             raise RegionFails(region, self._encoding.pick(failing))

@@ -14,7 +14,11 @@ class Relation:
     copy of another bit, which is a renaming and costs no nodes; or it is as it was. `consumed` bits reach no output."""
 
     def __init__(
-        self, formula: Bdd, written: frozenset[int] = _NONE, copies: Mapping[int, int] | None = None, consumed: frozenset[int] = _NONE
+        self,
+        formula: Bdd,
+        written: frozenset[int] = _NONE,
+        copies: Mapping[int, int] | None = None,
+        consumed: frozenset[int] = _NONE,
     ) -> None:
         self.formula, self.written, self.copies, self.consumed = formula, written, copies or {}, consumed
 
@@ -62,7 +66,9 @@ class Relation:
             second_names[bit] = name
             if name != bit + NEXT:
                 first_names[bit + NEXT] = name
-        formula = self.formula.renamed(first_names).and_exists(second.formula.renamed(second_names), manager.cube(hidden))
+        formula = self.formula.renamed(first_names).and_exists(
+            second.formula.renamed(second_names), manager.cube(hidden)
+        )
         consumed = self.consumed | {self.copies.get(bit, bit) for bit in second.consumed - self.written}
         copies = {moved.get(bit, bit): source for bit, source in self.copies.items() if bit not in second.consumed}
         copies |= {target: bit for bit, target in moved.items() if bit not in self.written and bit not in self.copies}
@@ -81,7 +87,9 @@ class Relation:
 
     def _spelt_out(self, written: frozenset[int]) -> "Relation":
         manager = self.formula.manager
-        sources = {bit: self.copies.get(bit, bit) for bit in sorted(written - self.written, key=manager.level, reverse=True)}
+        sources = {
+            bit: self.copies.get(bit, bit) for bit in sorted(written - self.written, key=manager.level, reverse=True)
+        }
         equations = manager.true
         for bit, source in sources.items():
             equations -= manager.variables[bit + NEXT] ^ manager.variables[source]

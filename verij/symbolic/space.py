@@ -7,7 +7,7 @@ import numpy as np
 from verij.diagrams.cudd import Bdd
 from verij.diagrams.portable import CodedSet
 from verij.explicit.scalar import blank_state
-from verij.program.expressions import Expr, Slot
+from verij.program.expressions import Expr, Slot, slots_of
 from verij.program.graph import Choose, Chooser, Node, State
 from verij.program.operators import DOUBLE, from_bits
 from verij.space import Force, Region
@@ -20,7 +20,7 @@ from verij.symbolic.regions import Regions
 def live_sets(machine: Machine, result: Pass) -> Sets:
     """At each node, what has some way on that is not dropped."""
     ends = machine.failing(result)
-    if not machine.program.can_drop:
+    if not machine.has_dropped:
         return result.arrived | ends
     return machine.backward(result, ends | {machine.done: machine.outcome(result)})
 
@@ -32,14 +32,23 @@ def torn_states(machine: Machine, result: Pass) -> Sets:
     live = live_sets(machine, result) if tearable else {}
     torn = {}
     for index in tearable:
-        losing = [edge.relation.preimage(~live.get(edge.target, false)) for edge in result.graph[index] if edge.target >= 0]
+        losing = [
+            edge.relation.preimage(~live.get(edge.target, false)) for edge in result.graph[index] if edge.target >= 0
+        ]
         torn[index] = live[index] & reduce(Bdd.__or__, losing, false)
     return {index: where for index, where in torn.items() if where}
 
 
 class SymbolicSpace:
     def __init__(
-        self, start: Machine, step: Machine, regions: Regions, initial: Bdd, states: Bdd, expanded: Bdd, under: Supervision | None = None
+        self,
+        start: Machine,
+        step: Machine,
+        regions: Regions,
+        initial: Bdd,
+        states: Bdd,
+        expanded: Bdd,
+        under: Supervision | None = None,
     ) -> None:
         self.initial, self.states = initial, states
         self._start, self._step, self._regions = start, step, regions
@@ -56,7 +65,7 @@ class SymbolicSpace:
 
     @cached_property
     def deadlocks(self) -> Bdd:
-        if not self._step.program.can_drop:
+        if not self._step.has_dropped:
             return self._encoding.manager.false
         return self._expanded - self._live.get(0, self._encoding.manager.false)
 
@@ -108,8 +117,16 @@ class SymbolicSpace:
         if layers:
             result = self._step.run(seen & within & self._expanded, keeps_sets=True, under=self._under)
             for layer in reversed(layers):
-                states.append(self.pick(layer & self._step.backward(result, {self._step.done: self.only(states[-1])})[0]))
+                states.append(
+                    self.pick(layer & self._step.backward(result, {self._step.done: self.only(states[-1])})[0])
+                )
         return states[::-1]
+
+    def farthest(self, sources: Bdd, within: Bdd) -> Bdd:
+        last = seen = sources
+        while new := (self._moves_from(last) & within) - seen:
+            last, seen = new, seen | new
+        return last
 
     def supervised(self, winning: Bdd) -> "SymbolicSpace":
         losing = self._losing(self.states - winning)
@@ -139,16 +156,24 @@ class SymbolicSpace:
         encoding = self._encoding
         variables = encoding.ordered_bits(encoding.state)
         diagram = states.portable([encoding.variables(slot)[bit] for slot, bit in variables])
-        doubles = {slot: encoding.doubles[: encoding.coding(slot).span[1] + 1] for slot in encoding.state if slot.sort is DOUBLE}
-        return CodedSet(diagram, variables, {s: encoding.coding(s)._replace(doubles=doubles.get(s, ())) for s in encoding.state})
+        doubles = {
+            slot: encoding.doubles[: encoding.coding(slot).span[1] + 1]
+            for slot in encoding.state
+            if slot.sort is DOUBLE
+        }
+        return CodedSet(
+            diagram, variables, {s: encoding.coding(s)._replace(doubles=doubles.get(s, ())) for s in encoding.state}
+        )
 
-    def extremes(self, states: Bdd, slot: Slot, where: Expr) -> tuple[float, float] | None:
-        encoding = self._encoding
-        values = encoding.project(states & Evaluation(encoding).truth(where), [slot], encoding.state)
+    def extremes(self, states: Bdd, value: Expr, where: Expr) -> tuple[float, float] | None:
+        encoding, evaluation = self._encoding, Evaluation(self._encoding)
+        values = encoding.project(states & evaluation.truth(where), slots_of(value), encoding.state)
         if not values:
             return None
-        if slot.sort is not DOUBLE:
-            return words.extreme(encoding.word(slot), values, False), words.extreme(encoding.word(slot), values, True)
+        if not (isinstance(slot := value, Slot) and slot.sort is DOUBLE):
+            return words.extreme(evaluation.word(value), values, False), words.extreme(
+                evaluation.word(value), values, True
+            )
         codable = encoding.doubles[: encoding.coding(slot).span[1] + 1]
         reached = np.array([from_bits(bits) for bits in codable if values.meets(encoding.having([(slot, bits)]))])
         return reached.min().item(), reached.max().item()
@@ -165,7 +190,10 @@ class SymbolicSpace:
         chosen: list[int | None] = []
         while index != end:
             node = program.nodes[index]
-            steps = [(each.target, each.relation.image(here) & onward.get(each.target, false)) for each in result.graph[index]]
+            steps = [
+                (each.target, each.relation.image(here) & onward.get(each.target, false))
+                for each in result.graph[index]
+            ]
             index, here = next(step for step in steps if step[1])
             if isinstance(node, Choose) and node.slot in program.temporaries[index]:
                 chosen.append(value := encoding.value(node.slot, here.least()))

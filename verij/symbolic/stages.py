@@ -9,7 +9,7 @@ from verij.diagrams.cudd import Bdd, TooLarge
 from verij.diagrams.portable import SIGN
 from verij.program.expressions import Expr, Slot, slots_of
 from verij.program.graph import Assign, Branch, Choose, Drop, Note, Program, Stop, written
-from verij.program.operators import BOOL, DOUBLE, REF
+from verij.program.operators import DOUBLE
 from verij.symbolic import words
 from verij.symbolic.encoding import NEXT, Encoding
 from verij.symbolic.evaluation import Evaluation
@@ -62,6 +62,7 @@ class Stage:
     def _build(self, whole: Table | None) -> None:
         self.edges: list[Edge] = []
         self.overflows: list[Overflow] = []
+        self.dropped = self._encoding.manager.false  # where an execution is dropped here
         self.tables: list[Table] = [whole] if whole else []
         manager = self._encoding.manager
         if whole:
@@ -108,7 +109,9 @@ class Stage:
         program, index = self._program, self._index
         if is_end(program, successor):
             return frozenset()
-        lost = (program.temporaries[index] - program.temporaries[successor]) | (program.stale[successor] - program.stale[index])
+        lost = (program.temporaries[index] - program.temporaries[successor]) | (
+            program.stale[successor] - program.stale[index]
+        )
         return lost.union(slot for slot in written(self._node) if program.is_live(slot, index))
 
     def _add(self, evaluation: Evaluation, care: Bdd) -> None:
@@ -125,7 +128,9 @@ class Stage:
             for successor, guard in zip(node.next, guards, strict=True):
                 by_successor[successor] = guard | by_successor.get(successor, guard)
             for successor, guard in by_successor.items():
-                self._add_edge(successor, Relation(guard & self._known(care), consumed=self._bits(self._dying(successor))))
+                self._add_edge(
+                    successor, Relation(guard & self._known(care), consumed=self._bits(self._dying(successor)))
+                )
         else:
             self.noted = evaluation.truth(node.condition) if isinstance(node, Note) else self.noted
             self._add_edge(node.next[0], Relation(self._known(care), consumed=self._bits(self._dying(node.next[0]))))
@@ -137,13 +142,20 @@ class Stage:
         return frozenset(self._encoding.bits(slots))
 
     def _add_edge(self, target: int, relation: Relation) -> None:
-        if relation.formula and not isinstance(self._program.nodes[target], Drop):
-            self.edges.append(Edge(target, relation.then_guard(relation.formula.manager.true) if is_end(self._program, target) else relation))
+        if isinstance(self._program.nodes[target], Drop):
+            self.dropped |= relation.then_guard(relation.formula.manager.true).formula
+        elif relation.formula:
+            self.edges.append(
+                Edge(
+                    target,
+                    relation.then_guard(relation.formula.manager.true) if is_end(self._program, target) else relation,
+                )
+            )
 
     def _fitting(self, slot: Slot, values: list[Word], care: Bdd) -> Bdd:
         """Where the values fit the slot. Notes an overflow for the rest of `care`."""
         coding, misfit = self._encoding.coding(slot), self._encoding.manager.false
-        for word in values if slot.sort not in (BOOL, REF) else ():
+        for word in values if slot.has_open_range or slot.sort is DOUBLE else ():
             for bit in word[coding.width :] or word[-1:]:
                 misfit |= bit ^ word[-1] if coding.is_signed else bit
         if where := care & misfit:
@@ -168,13 +180,14 @@ class Stage:
             equations -= manager.variables[bit + NEXT] ^ functions[bit]
         return Relation(formula & equations, frozenset(computed), copies, frozenset(free.values()))
 
-    def _choice(self, node: Choose, evaluation: Evaluation, care: Bdd) -> Relation:
+    def _choice(self, node: Choose, evaluation: Evaluation, everywhere: Bdd) -> Relation:
         low, high, value = evaluation.word(node.low), evaluation.word(node.high), evaluation.word(node.slot)
         possible = evaluation.truth(node.possible)
-        care = self._known(care) - words.less(high, low)
+        care = self._known(everywhere) - words.less(high, low)
         formula = care & self._fitting(node.slot, [low, high], care) & possible
         formula -= words.less(value, low) | words.less(high, value)
         bits, consumed = self._bits([node.slot]), self._bits(self._dying(node.next[0]))
+        self.dropped |= self._known(everywhere) - formula.exists(formula.manager.cube(bits))
         if is_end(self._program, node.next[0]) or not self._program.is_live(node.slot, node.next[0]):
             return Relation(formula.exists(formula.manager.cube(bits)), consumed=consumed)
         return Relation(formula.renamed({bit: bit + NEXT for bit in bits}), bits, None, consumed)

@@ -34,13 +34,21 @@ class Table:
         count = len(columns[0]) if columns else 1
         codes = {slot: np.zeros(count, np.int64) for slot in self.inputs}
         for (slot, bit), column in zip(bits, columns, strict=True):
-            codes[slot] += -column.astype(np.int64) << encoding.coding(slot).width if bit == SIGN else column.astype(np.int64) << bit
+            codes[slot] += (
+                -column.astype(np.int64) << encoding.coding(slot).width
+                if bit == SIGN
+                else column.astype(np.int64) << bit
+            )
         with np.errstate(all="ignore"):
             results = self._evaluator(lambda slot: self._values(slot, codes[slot]))
 
         def where(flags: Column) -> Bdd:
             rows = np.flatnonzero(flags)
-            return inputs if len(rows) == count else manager.load(diagram_of(len(rows), len(bits), lambda i: columns[i][rows]), tests)
+            return (
+                inputs
+                if len(rows) == count
+                else manager.load(diagram_of(len(rows), len(bits), lambda i: columns[i][rows]), tests)
+            )
 
         updated = {}
         for output, result in zip(self.words, results, strict=True):

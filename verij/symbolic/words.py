@@ -117,7 +117,9 @@ def operate(name: str, a: Word, b: Word, width: int) -> Word:
         case "max":
             return choose(less(a, b), b, a)
         case "and" | "or" | "xor":
-            return wrapped([x & y if name == "and" else x | y if name == "or" else x ^ y for x, y in _aligned(a, b)], width)
+            return wrapped(
+                [x & y if name == "and" else x | y if name == "or" else x ^ y for x, y in _aligned(a, b)], width
+            )
     return shift(name, a, b, width)
 
 

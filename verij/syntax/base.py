@@ -112,7 +112,9 @@ class BaseParser(parser.Parser):  # type: ignore[misc]
         return self._converted(self.here(), self.parse_type())
 
     def created_type_name(self) -> nodes.TypeName:
-        return self._converted(self.here(), self.parse_basic_type() if self.is_primitive() else self.parse_created_name())
+        return self._converted(
+            self.here(), self.parse_basic_type() if self.is_primitive() else self.parse_created_name()
+        )
 
     def type_arguments(self) -> tuple[nodes.TypeName, ...]:
         return self.bracketed("<", self.type_name, ">") if self.peek() == "<" else ()

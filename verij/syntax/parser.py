@@ -34,7 +34,8 @@ class JavaParser(StatementParser):
             self.accept(";")
         else:
             self.tokens.marker = 0
-        imports, classes = [], []
+        imports: list[nodes.Import] = []
+        classes: list[nodes.Class] = []
         while self.peek():
             at = self.here()
             if self.peek() == "import" and not classes:

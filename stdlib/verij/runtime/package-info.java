@@ -1,0 +1,2 @@
+/** Runs a model on a JVM, for debugging. The model checker never reads this package. */
+package verij.runtime;

@@ -1,0 +1,1 @@
+"""What the commands compute. Each returns data and prints nothing."""

@@ -1,0 +1,121 @@
+"""The commands. Each imports its work when it runs, so that --help and usage errors are quick."""
+
+import gc
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from verij import __version__
+from verij.cli import options
+from verij.cli.session import INTERRUPTED, Output, Request
+
+_INTERNAL_FAULT = 70
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="verij")
+def verij() -> None:
+    """Checks models written in Java, and synthesises controllers for them.
+
+    MODEL is a folder of .java files, or one file. Exit status: 0 all holds; 1 a property fails, the model has an
+    error or the goal is unrealizable; 2 the input is refused; 3 a limit was reached.
+    """
+
+
+@verij.command()
+@click.option("--fields", is_flag=True, help="Show each field's range, and the lines that nothing reaches.")
+@options.trace_out
+@options.engine
+@options.on_model
+def states(request: Request, output: Output, **given: Any) -> int:
+    """Count the reachable states."""
+    from verij.cli.analysing import states
+
+    return states(request, output, **given)
+
+
+@verij.command()
+@click.option("-p", "--property", "formulas", multiple=True, metavar="FORMULA", help="Check this, not the model's own.")
+@click.option("--fairness", multiple=True, metavar="EXPR", help="Consider only runs where this holds infinitely often.")
+@options.controller
+@options.trace_out
+@options.engine
+@options.on_model
+def check(request: Request, output: Output, **given: Any) -> int:
+    """Look for errors, then check deadlock freedom and properties."""
+    from verij.cli.analysing import check
+
+    return check(request, output, **given)
+
+
+@verij.command()
+@click.option("--safe", metavar="EXPR", help="What must be true in every state.")
+@click.option("--marked", metavar="EXPR", help="What must stay reachable.")
+@click.option("--reach", metavar="EXPR", hidden=True)
+@click.option("-o", "--output", "target", type=options.FILE, help="Write the supervisor to this file.")
+@options.engine
+@options.on_model
+def synth(request: Request, output: Output, **given: Any) -> int:
+    """Synthesise the most permissive supervisor."""
+    from verij.cli.analysing import synth
+
+    return synth(request, output, **given)
+
+
+@verij.command()
+@click.option(
+    "--mode", type=click.Choice(["random", "keyboard", "trace"]), help="[default: random, or trace with --trace]"
+)
+@click.option("--seed", type=int, help="Repeat a random run.")
+@click.option(
+    "--steps", type=click.IntRange(0), metavar="N", help="Stop after this many steps.  [default: 20 at random]"
+)
+@click.option("--trace", type=options.FILE, help="The recording to replay.")
+@options.controller
+@options.trace_out
+@options.on_model
+def simulate(request: Request, output: Output, **given: Any) -> int:
+    """Run the model at random, from the keyboard or from a trace."""
+    from verij.cli.simulating import simulate
+
+    return simulate(request, output, **given)
+
+
+@verij.command()
+@click.argument("name", type=options.FILE)
+def new(name: Path) -> None:
+    """Write a small working model into a new folder NAME."""
+    from verij.cli.starter import write_starter
+
+    write_starter(name)
+
+
+def main() -> NoReturn:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow the start, and nothing here uses them
+    gc.set_threshold(100_000, 50, 50)  # the compiler makes many objects, and few cycles
+    sys.set_int_max_str_digits(0)
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = verij.main(prog_name="verij", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except click.Abort:
+        status = INTERRUPTED
+    except Exception as error:
+        if os.environ.get("VERIJ_DEBUG"):
+            raise
+        click.echo(
+            f"internal error: {error!r}\n  This is a fault in verij, not a verdict. VERIJ_DEBUG=1 shows where.",
+            err=True,
+        )
+        status = _INTERNAL_FAULT
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # freeing large diagrams one by one would only delay the end

@@ -1,0 +1,86 @@
+"""The options that the commands share."""
+
+import functools
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from verij.cli.session import Output, Request, run
+from verij.limits import Limits
+
+FILE = click.Path(path_type=Path)
+_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40, "": 2**20}
+_DEFAULT = Limits()
+
+engine = click.option(
+    "--engine",
+    type=click.Choice(["auto", "symbolic", "explicit"]),
+    default="auto",
+    help="Decision diagrams, listed states, or the faster.",
+)
+controller = click.option("--controller", type=FILE, help="Run under the supervisor that synth -o wrote.")
+trace_out = click.option("--trace-out", type=FILE, help="Write the trace to this file, as ITF JSON.")
+
+
+def _defines(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts]
+    if malformed := [name for name, equals, _ in pairs if not (name.strip() and equals)]:
+        raise click.BadParameter(f"write NAME=VALUE, not {malformed[0]!r}")
+    return {name.strip(): value for name, _, value in pairs}
+
+
+def _size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([kmgt]?)(?:(?<=[kmgt])i?b)?", (text or "").strip().lower())
+    if text is not None and not (found and 1 <= float(found[1]) * _UNITS[found[2]] < 2**60):
+        raise click.BadParameter("write a size such as 500M or 4G")
+    return int(float(found[1]) * _UNITS[found[2]]) if found else None
+
+
+def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
+    if seconds is not None and (math.isnan(seconds) or seconds <= 0):
+        raise click.BadParameter("write a positive number of seconds")
+    return seconds
+
+
+def _limit(name: str, default: int, what: str) -> Callable[[Any], Any]:
+    return click.option(
+        f"--max-{name}", type=click.IntRange(1), default=default, metavar="N", help=f"{what}  [default: {default}]"
+    )
+
+
+_SHARED = (
+    click.argument("model", type=FILE),
+    click.option(
+        "-D", "defines", multiple=True, metavar="NAME=VALUE", callback=_defines, help="Set a static final field."
+    ),
+    click.option("--main", metavar="CLASS", help="The model class, if several have transition()."),
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+    click.option("--timeout", type=float, metavar="SECONDS", callback=_seconds, help="Stop after this long."),
+    click.option("--memory", metavar="SIZE", callback=_size, help="Stop at this much memory: 4G, or a number of MB."),
+    _limit("depth", _DEFAULT.depth, "Steps from an initial state."),
+    _limit("iterations", _DEFAULT.iterations, "Turns of loops in one step."),
+    _limit("capacity", _DEFAULT.capacity, "Length of a growing list or chain."),
+    _limit("code", _DEFAULT.code, "Statements after inlining."),
+)
+
+
+def on_model(command: Callable[..., int]) -> Callable[..., None]:
+    """Gives a command the shared options. It gets a `Request` and an `Output`, and returns the exit status."""
+
+    @functools.wraps(command)
+    def invoked(model: Path, defines: dict[str, str], main: str | None, as_json: bool, **options: Any) -> None:
+        sizes = {name: options.pop(f"max_{name}") for name in ("depth", "iterations", "capacity", "code")}
+        request = Request(model, defines, main, as_json, Limits(options.pop("timeout"), options.pop("memory"), **sizes))
+
+        def work(output: Output) -> int:
+            return command(request, output, **options)
+
+        click.get_current_context().exit(run(request, work))
+
+    for option in reversed(_SHARED):
+        invoked = option(invoked)
+    return invoked

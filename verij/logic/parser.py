@@ -1,0 +1,233 @@
+"""The syntax of formulas: Java's expression grammar, with connectives and temporal operators outside any call."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from javalang import tokenizer
+
+from verij.errors import Position, Refusal, Source
+from verij.frozen import frozen
+from verij.syntax import nodes
+from verij.syntax.expressions import PRECEDENCE
+from verij.syntax.parser import JavaParser
+from verij.syntax.tokens import literal, tokenize
+
+T = TypeVar("T")
+
+_PREFIXES = frozenset({"AG", "EG", "AF", "EF", "AX", "EX", "G", "F", "X"})
+_INFIXES = frozenset({"U", "W", "R"})
+_SYMBOLS = {("[", "]"): "G", ("<", ">"): "F"}
+_AFTER_A_NAME = frozenset(
+    {"", ")", "]", ",", ".", "==", "=", "!=", ">", "*", "/", "%", "&&", "||", "&", "|", "?", ":", "->"}
+)
+# `|` joins `||`, so that `a && b | c` reads as the connectives do. Among integer operators its rank is unchanged.
+_LEVELS = {name: level + 2 for name, level in PRECEDENCE.items()} | {"<=>": 1, "=>": 2, "->": 2, "|": 3}
+_LEVELS["="] = _LEVELS["=="]
+
+
+@frozen
+class Temporal(nodes.Expression):
+    operator: str  # a single letter: a path quantifier or a path operator
+    operands: tuple[nodes.Expression, ...]
+    low: nodes.Expression | None = None
+    high: nodes.Expression | None = None
+
+
+@frozen
+class Keyword(nodes.Expression):
+    name: str
+
+
+@frozen
+class Connective(nodes.Binary):
+    """Also holds where its operator is written."""
+
+    written: str = ""
+
+
+def parse_formula(source: Source) -> nodes.Expression:
+    parser = _FormulaParser(source, tokenize(source))
+    formula = parser.expression()
+    parser.finish()
+    return formula
+
+
+def operands(syntax: nodes.Expression) -> tuple[nodes.Expression, ...]:
+    """Those in which a formula can stand."""
+    match syntax:
+        case Temporal():
+            return syntax.operands
+        case nodes.Parenthesised():
+            return (syntax.inner,)
+        case nodes.Unary() | nodes.Cast() | nodes.InstanceOf():
+            return (syntax.operand,)
+        case nodes.Binary():
+            return syntax.left, syntax.right
+        case nodes.Conditional():
+            return syntax.condition, syntax.then, syntax.otherwise
+    return ()
+
+
+def contains(syntax: nodes.Expression, kinds: type | tuple[type, ...]) -> bool:
+    return isinstance(syntax, kinds) or any([contains(each, kinds) for each in operands(syntax)])  # noqa: C419
+
+
+class _FormulaParser(JavaParser):
+    _is_java = False
+
+    def _as_java(self, rule: Callable[[], T]) -> T:
+        was_java, self._is_java = self._is_java, True
+        result = rule()
+        self._is_java = was_java
+        return result
+
+    def arguments(self) -> tuple[nodes.Expression, ...]:
+        return self._as_java(super().arguments)
+
+    def subscript(self) -> nodes.Expression:
+        return self._as_java(super().subscript)
+
+    def cases(self, yields: bool) -> tuple[nodes.Case, ...]:
+        return self._as_java(lambda: JavaParser.cases(self, yields))
+
+    def expression(self) -> nodes.Expression:
+        if self._is_java:
+            return super().expression()
+        left, at = self.conditional(), self.here()
+        if self.peek() in tokenizer.Operator.ASSIGNMENT:
+            raise Refusal("side-effect", "a formula must not change the state", at, "compare with == instead")
+        if self.peek() not in _INFIXES:
+            return left
+        operator, bounds = self.advance(), self._bounds()
+        return Temporal(at, operator, (left, self.expression()), *bounds)
+
+    def infix_operator(self) -> tuple[str, int]:
+        if not self._is_java and self.peek() in ("=", "<=") and self.peek(1) == ">" and self.touches_next():
+            return self.peek() + ">", 2
+        return super().infix_operator()
+
+    def precedence(self, operator: str) -> int:
+        return super().precedence(operator) if self._is_java else _LEVELS.get(operator, 0)
+
+    def combine(self, at: Position, operator: str, left: nodes.Expression, right: nodes.Expression) -> nodes.Expression:
+        if self._is_java or operator not in ("=>", "->", "<=>", "&&", "||", "&", "|"):
+            return nodes.Binary(at, "==" if operator == "=" else operator, left, right)
+        if operator == "<=>":
+            return Connective(
+                at, "==", nodes.Unary(left.at, "!", left), nodes.Unary(right.at, "!", right), written=operator
+            )
+        if operator not in ("=>", "->"):
+            return Connective(at, operator, left, right, len(operator) == 1, operator)
+        following, width = self.infix_operator()
+        if following in ("=>", "->"):  # implication groups to the right
+            next_at = self.here()
+            self.tokens.marker += width
+            right = self.combine(next_at, following, right, self.binary(_LEVELS[following] + 1))
+        return Connective(at, "||", nodes.Unary(left.at, "!", left), right, written=operator)
+
+    def at_cast(self) -> bool:
+        return super().at_cast() and (self._is_java or self.peek(self.after_brackets()) not in _INFIXES)
+
+    def at_binding(self) -> bool:
+        return self.is_name() and (self._is_java or self.peek() not in _INFIXES)
+
+    def unary(self) -> nodes.Expression:
+        at, first = self.here(), self.peek()
+        if self._is_java:
+            return super().unary()
+        self._refuse_other_logics(at, first)
+        if first in ("A", "E") and self.peek(1) == "[":
+            self.advance()
+            self.accept("[")
+            path = self.expression()
+            self.accept("]")
+            return Temporal(at, first, (path,))
+        if first in ("init", "deadlock") and self.peek(1) not in ("(", ".", "["):
+            return Keyword(at, self.advance())
+        if symbol := _SYMBOLS.get((first, self.peek(1))):
+            self.tokens.marker += 2
+            return self._prefixed(at, symbol)
+        if first in _PREFIXES and self.peek(1) not in _AFTER_A_NAME:
+            return self._prefixed(at, self.advance())
+        return super().unary()
+
+    def _refuse_other_logics(self, at: Position, first: str) -> None:
+        rest = [token.value for token in self.tokens.list[self.tokens.marker + 1 : self.tokens.marker + 6]]
+        is_query = (
+            rest[:2] == ["=", "?"]
+            or rest[:1] == ["{"]
+            or (rest[:1] in (["<"], ["<="], [">"], [">="]) and rest[2:3] == ["["])
+        )
+        if (first in ("P", "Pmin", "Pmax", "S", "R", "Rmin", "Rmax") and is_query) or (first, *rest[:1]) == (
+            "filter",
+            "(",
+        ):
+            raise Refusal(
+                "logic", "probabilistic queries are not supported", at, "ask what is possible or certain, in CTL"
+            )
+        if (first in ("mu", "nu") and rest[1:2] == ["."]) or (first in ("<", "[") and rest[0][:1] in ('"', "-")):
+            raise Refusal("logic", "the mu-calculus is not supported", at, "write the property in CTL")
+
+    def _prefixed(self, at: Position, operator: str) -> nodes.Expression:
+        bounds = (None, None) if operator[-1] == "X" else self._bounds()
+        start = self.here()
+        operand = self.conditional()
+        self._refuse_ambiguity(operand, at, start)
+        path = Temporal(at, operator[-1], (operand,), *bounds)
+        return Temporal(at, operator[0], (path,)) if len(operator) == 2 else path
+
+    def _refuse_ambiguity(self, operand: nodes.Expression, operator: Position, start: Position) -> None:
+        while isinstance(operand, Connective):
+            if contains(operand.right, Temporal):
+                text, places = self.source.text, (operator, start, operand.at, self.here())
+                first, second, middle, end = (_offset(each) for each in places)
+                inside = f"{text[first:second].strip()} ({text[second:end].strip()})"
+                outside = f"({text[first:middle].strip()}) {text[middle:end].strip()}"
+                raise Refusal(
+                    "ambiguous-formula", "tools disagree on how this groups", operand.at, f"write {inside} or {outside}"
+                )
+            operand = (
+                operand.left.operand
+                if isinstance(operand.left, nodes.Unary) and operand.written in ("=>", "->", "<=>")
+                else operand.left
+            )
+
+    def _bounds(self) -> tuple[nodes.Expression | None, nodes.Expression | None]:
+        if self.try_accept("<="):
+            return None, self._bound()
+        if self.try_accept(">="):
+            return self._bound(), None
+        if self.peek() != "[" or self.peek(1) == "]":
+            return None, None
+        at, limits = self.here(), self._as_java(lambda: self.bracketed("[", self.expression, "]"))
+        if len(limits) != 2:
+            raise Refusal(
+                "syntax",
+                "an interval has two ends",
+                at,
+                "write [from, to]; for a field with this name, put this. first",
+            )
+        return limits[0], limits[1]
+
+    def _bound(self, operators: tuple[str, ...] = ("+", "-")) -> nodes.Expression:
+        """Arithmetic without calls or casts, so that it is clear where the operand starts."""
+        part = self._bound_factor if "*" in operators else lambda: self._bound(("*", "/", "%"))
+        left = part()
+        while self.peek() in operators:
+            left = nodes.Binary(self.here(), self.advance(), left, part())
+        return left
+
+    def _bound_factor(self) -> nodes.Expression:
+        at = self.here()
+        if self.peek() == "(":
+            return self._as_java(self.parenthesised)
+        if isinstance(self.tokens.look(), tokenizer.Literal):
+            return literal(self.advance(), at)
+        found: nodes.Expression = nodes.Name(at, self.name())
+        while self.try_accept("."):
+            found = nodes.Select(at, found, self.name())
+        return found
+
+
+def _offset(at: Position) -> int:
+    return sum(len(line) + 1 for line in at.source.text.split("\n")[: at.line - 1]) + at.column - 1

@@ -1,0 +1,125 @@
+"""The results of states, check and synth."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from verij.analyses.checking import CheckResult, Verdict
+from verij.analyses.counting import FieldRange, StateCount
+from verij.analyses.synthesis import SynthesisResult
+from verij.program.text import java_text
+from verij.reports.style import bad, counted, faint, good, plain, strong
+from verij.reports.traces import model_error_json, trace_json, trace_lines
+from verij.simulation.trace import Trace
+
+_KINDS = {
+    "ts": "transition system",
+    "dtmc": "discrete-time Markov chain",
+    "mdp": "Markov decision process",
+    "ctmc": "continuous-time Markov chain",
+}
+
+
+def error_lines(trace: Trace, has_colour: bool) -> Iterator[str]:
+    yield bad("The model has an error.") + " A shortest way to it:"
+    yield from trace_lines(trace, has_colour)
+
+
+def error_json(trace: Trace, engine: str) -> dict[str, Any]:
+    return {"engine": engine, "error": model_error_json(trace)}
+
+
+def _ends(found: FieldRange) -> list[Any]:
+    assert found.span is not None
+    convert = {"boolean": bool, "float": float, "double": float}.get(found.type, int)
+    return [convert(each) for each in found.span]
+
+
+def _range_text(found: FieldRange) -> str:
+    if found.span is None:
+        return ", ".join(found.names) or "never exists"
+    low, high = (java_text(each, "int" if found.type == "char" else found.type) for each in _ends(found))
+    return f"always {low}" if low == high else f"{low}, {high}" if found.type == "boolean" else f"{low} .. {high}"
+
+
+def count_lines(result: StateCount) -> Iterator[str]:
+    deadlocks = counted(result.deadlocks, "deadlock")
+    states = strong(counted(result.states, "state"))
+    yield f"{states}, {result.initial_states:,} initial, {bad(deadlocks) if result.deadlocks else deadlocks}"
+    yield f"kind: {_KINDS[result.kind]}"
+    if result.fields is None or result.unreached is None:
+        return
+    width = max(map(len, result.fields), default=0)
+    yield strong("\nValues reached") + " (fields that are left out never change)"
+    yield from (plain(f"  {name:{width}}  {_range_text(found)}") for name, found in result.fields.items())
+    yield strong("\nLines that no execution reaches") if result.unreached else "\nEvery line is reached."
+    for _, positions in groupby(result.unreached, key=lambda at: at.source):
+        yield from (plain(f"  {at}: {at.source_line.strip()}") for at in positions)
+
+
+def count_json(result: StateCount) -> dict[str, Any]:
+    found = {key: getattr(result, key) for key in ("states", "initial_states", "deadlocks", "kind", "engine")}
+    if result.fields is not None and result.unreached is not None:
+        found["fields"] = {
+            name: {"values": each.names}
+            if each.span is None
+            else {
+                key: end if abs(end) < float("inf") else java_text(end, "double")
+                for key, end in zip(("min", "max"), _ends(each), strict=True)
+            }
+            for name, each in result.fields.items()
+        }
+        found["unreached"] = [{"file": at.source.name, "line": at.line} for at in result.unreached]
+    return found
+
+
+def _verdict_line(verdict: Verdict) -> str:
+    name = "" if verdict.name == verdict.formula else f"{verdict.name}: "
+    return f"{good('holds') if verdict.holds else bad('FAILS')}  {plain(name + verdict.formula)}"
+
+
+def check_lines(result: CheckResult, has_colour: bool) -> Iterator[str]:
+    for verdict in result.verdicts:
+        if verdict.trace:
+            is_one_state = len(verdict.trace.steps) == 1 and verdict.trace.loop is None
+            what = (
+                "Witness for" if verdict.holds else "Initial state that breaks" if is_one_state else "Counterexample to"
+            )
+            yield strong(f"{what} {plain(verdict.name)}")
+            yield from trace_lines(verdict.trace, has_colour)
+            yield ""
+    yield from map(_verdict_line, result.verdicts)
+    yield faint(counted(result.states, "state"))
+
+
+def check_json(result: CheckResult) -> dict[str, Any]:
+    results = [
+        {"name": each.name, "formula": each.formula, "holds": each.holds}
+        | ({"trace": trace_json(each.trace)} if each.trace else {})
+        for each in result.verdicts
+    ]
+    return {"results": results, "states": result.states, "engine": result.engine}
+
+
+def synthesis_lines(result: SynthesisResult) -> Iterator[str]:
+    yield from (f"{part}: {plain(text)}" for part, text in result.goal.items())
+    if result.realizable:
+        yield f"{good('realizable')}: the most permissive supervisor keeps {counted(result.supervised_states, 'state')}"
+    else:
+        losing = result.initial_states - result.winning_initial_states
+        where = (
+            "the initial state"
+            if result.initial_states == 1
+            else f"{losing:,} of the {result.initial_states:,} initial states"
+        )
+        yield f"{bad('unrealizable')}: from {where}, no controller can meet the goal"
+    if not result.has_controller:
+        yield "note: no step lets the controller choose; put @Controller on the method that makes its choices"
+
+
+def synthesis_json(result: SynthesisResult) -> dict[str, Any]:
+    found = {
+        key: getattr(result, key)
+        for key in ("realizable", "initial_states", "winning_initial_states", "goal", "engine")
+    }
+    return found | ({"supervised_states": result.supervised_states} if result.realizable else {})

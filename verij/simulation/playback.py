@@ -1,0 +1,140 @@
+"""Plays executions of one compilation, and records what people want to see of them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from verij.compiler.compilation import Compilation
+from verij.diagrams.portable import StoredSet
+from verij.explicit.scalar import Runner, Values, blank_state
+from verij.model import Model
+from verij.program.graph import Choose, Done, Fail, Note, Outgrown, State
+from verij.program.operators import DOUBLE
+from verij.program.text import Text, java_text, render
+from verij.simulation.stepper import Point, Prospect, Stepper
+from verij.simulation.trace import Answer, Choice, Mark, ModelError, Step
+from verij.simulation.values import Snapshot
+from verij.space import RegionFails
+
+
+class Playback:
+    def __init__(self, model: Model, supervisor: StoredSet | None = None) -> None:
+        self.model = model
+        self.compilation: Compilation = model.compilation()
+        self._start, self._step = Stepper(self.compilation.start), Stepper(self.compilation.step, supervisor)
+        self._painter: Stepper | None = None
+
+    def stepper(self, source: State | None) -> Stepper:
+        """No source stands for the constructor."""
+        return self._start if source is None else self._step
+
+    def values_before(self, source: State | None) -> State:
+        return blank_state(self.compilation.start) if source is None else source
+
+    def snapshot(self, state: State) -> Snapshot:
+        return Snapshot(self.compilation.shape, self.compilation.step, state)
+
+    def is_deadlock(self, state: State) -> bool:
+        return self._step.prospect(self._step.begin(state)) is Prospect.DROPPED
+
+    def picture(self, state: State) -> list[Mark]:
+        while drawing := self.model.drawing():
+            if self._painter is None or self._painter.program is not drawing:
+                self._painter = Stepper(drawing)
+            marks: list[Mark] = []
+            runner = self._painter.runner
+
+            def paint(note: Note, values: Values) -> None:
+                if note.kind == "draw":
+                    x, y, width, height, colour = (runner.value(each, values) for each in note.numbers)  # noqa: B023
+                    marks.append(Mark(x, y, width, height, colour, text_at(runner, note.texts[0], values)))  # noqa: B023
+
+            try:
+                end = self._painter.begin(state, paint)
+            except Outgrown as outgrown:
+                self.model.widen_observers(outgrown)
+                continue
+            if isinstance(end.node, Fail):
+                raise RegionFails(drawing, state)
+            return marks
+        return []
+
+
+class Execution:
+    """A step under way."""
+
+    def __init__(self, playback: Playback, source: State | None) -> None:
+        self._playback, self._source = playback, source
+        self.stepper = playback.stepper(source)
+        self.step = Step()
+        self.point: Point = self.stepper.begin(playback.values_before(source), self._record)
+
+    @property
+    def choice(self) -> Choose | None:
+        """The choice that is due."""
+        return self.point.node if isinstance(self.point.node, Choose) else None
+
+    def _text(self, text: Text, values: Values) -> str:
+        return text_at(self.stepper.runner, text, values)
+
+    def _record(self, note: Note, values: Values) -> None:
+        text = self._text(note.texts[0], values) if note.texts else ""
+        if note.kind == "event":
+            self.step.events.append(text)
+        elif note.kind == "reward":
+            self.step.rewards[text] = self.step.rewards.get(text, 0) + self.stepper.runner.value(
+                note.numbers[0], values
+            )
+        elif note.kind == "print":
+            self.step.output += text
+
+    def described(self, value: Answer) -> Choice:
+        node, runner = self.choice, self.stepper.runner
+        assert node is not None and node.question is not None
+        shown = ""
+        if element := node.question.element:
+            selected = runner.value(element.value, runner.taking(node, self.point.values, int(value)))
+            shown = java_text(selected, element.type) if element.type else self._name_of(selected)
+        typed = bool(value) if node.question.is_boolean else float(value) if node.slot.sort is DOUBLE else int(value)
+        return Choice(self._text(node.question.label, self.point.values), typed, shown, node.chooser, node.at)
+
+    def _name_of(self, cell: int) -> str:
+        """Objects may have moved since the step began, so only those that never do are named."""
+        shape = self._playback.compilation.shape
+        if cell in shape.constants:
+            return shape.constants[cell][1]
+        return shape.strings.get(cell) or (self._paths.get(cell, "") if cell in shape.pinned else "")
+
+    @cached_property
+    def _paths(self) -> dict[int, str]:
+        return {} if self._source is None else self._playback.snapshot(self._source).paths
+
+    def take(self, value: Answer) -> None:
+        self.step.choices.append(self.described(value))
+        self.point = self.stepper.take(self.point, value, self._record)
+
+    def take_all(self, values: Sequence[Answer | None]) -> None:
+        """None stands for any value."""
+        for value in values:
+            self.take(self.stepper.options(self.point)[0] if value is None else value)
+
+    def finish(self, is_drawn: bool = True) -> State | None:
+        """The next state, if the step has ended in one."""
+        if not isinstance(self.point.node, Done):
+            return None
+        state = self.stepper.runner.state_of(self.point.values)
+        self.step.state = self._playback.snapshot(state).root
+        self.step.picture = self._playback.picture(state) if is_drawn else []
+        return state
+
+    def error(self) -> ModelError | None:
+        node = self.point.node
+        if isinstance(node, Fail):
+            return ModelError(node.exception, self._text(node.message, self.point.values), node.at, self.step)
+        if isinstance(node, Choose) and self.stepper.is_torn(self.point):
+            message = "an assume drops some outcomes of this chance choice but not others"
+            return ModelError("IllegalStateException", message, node.at, self.step)
+        return None
+
+
+def text_at(runner: Runner, text: Text, values: Values) -> str:
+    return render(text, lambda expr: runner.value(expr, values))

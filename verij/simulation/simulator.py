@@ -1,0 +1,158 @@
+"""Runs a model choice by choice, for whoever answers: chance, a person or a recording."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from verij.errors import Refusal
+from verij.model import Model
+from verij.program.graph import Choose, State
+from verij.program.operators import DOUBLE
+from verij.simulation.playback import Execution, Playback
+from verij.simulation.stepper import Prospect
+from verij.simulation.trace import Answer, Choice, Step, Trace
+from verij.synthesis.supervisor import Supervisor, supervised_set
+
+T = TypeVar("T")
+
+
+class Simulator:
+    """`trace` holds the finished steps. A step begins with `begin`, takes answers, and ends with `finish`."""
+
+    def __init__(self, model: Model, supervisor: Supervisor | None = None) -> None:
+        self.model, self._supervisor = model, supervisor
+        self.trace = Trace()
+        self._answers: list[Answer] | None = None  # of the step under way
+        self._states: list[State] = []
+        self._playback: Playback | None = None
+        self._execution: Execution | None = None
+
+    def _with(self, action: Callable[[Execution], T]) -> T:
+        """A longer list or a deeper loop than was compiled for means playing everything again."""
+
+        def work() -> T:
+            if self._playback is None or self._playback.compilation is not self.model.compilation():
+                self._restore()
+            assert self._playback is not None
+            if self._execution is None:
+                execution = Execution(self._playback, self._states[-1] if self._states else None)
+                execution.take_all(self._answers or ())
+                self._execution = execution
+            return action(self._execution)
+
+        return self.model.attempt(work)
+
+    def _restore(self) -> None:
+        self._playback = self._execution = None
+        allowed = supervised_set(self.model, self._supervisor) if self._supervisor else None
+        self.model.drawing()
+        playback = Playback(self.model, allowed)
+        self._states = []
+        for step in self.trace.steps:
+            stepper = playback.stepper(source := self._states[-1] if self._states else None)
+            point = stepper.begin(playback.values_before(source))
+            for choice in step.choices:
+                point = stepper.take(point, choice.value)
+            self._states.append(self._states[-1] if step.is_deadlock else stepper.runner.state_of(point.values))
+        self._playback = playback
+
+    def begin(self) -> bool:
+        """False in a deadlock."""
+        self._answers, self._execution = [], None
+        prospect = self._with(lambda execution: execution.stepper.prospect(execution.point))
+        if prospect is Prospect.LOSES:
+            raise Refusal(
+                "stale-controller",
+                "the run has left the states that the controller keeps",
+                remedy="run verij synth again",
+            )
+        if prospect is Prospect.DROPPED and not self.trace.steps:
+            at, remedy = self.model.checked.constructor.syntax.at, "check its assume calls and the parameters"
+            raise Refusal(
+                "no-initial-state", "the constructor never finishes, so the model has no initial state", at, remedy
+            )
+        self.trace.ends_in_deadlock = prospect is Prospect.DROPPED
+        return not self.trace.ends_in_deadlock
+
+    @property
+    def due(self) -> Choose | None:
+        """The choice to answer now; None once the step has come to its end."""
+        return self._with(lambda execution: None if execution.error() else execution.choice)
+
+    @property
+    def answers(self) -> Sequence[Answer]:
+        return self._answers or ()
+
+    def options(self) -> Sequence[int]:
+        """The values of the due choice, available or not."""
+        return self._with(lambda execution: execution.stepper.options(execution.point))
+
+    def described(self, value: Answer) -> Choice:
+        return self._with(lambda execution: execution.described(value))
+
+    def objection(self, value: Answer) -> str:
+        """Why the due choice cannot take the value; empty if it can."""
+        return self._with(lambda execution: _objection(execution, value))
+
+    def random_answer(self, chance: random.Random) -> Answer:
+        before = chance.getstate()
+
+        def draw(execution: Execution) -> Answer:
+            chance.setstate(before)  # so that a seed gives the same run however often the model is recompiled
+            values = execution.stepper.in_random_order(execution.point, chance)
+            answer = next((each for each in values if not _objection(execution, each)), None)
+            if answer is None:
+                assert execution.choice is not None
+                remedy = "choose again in a loop, or clamp the value"
+                raise Refusal(
+                    "continuous", "an assume drops some of the real numbers drawn here", execution.choice.at, remedy
+                )
+            return answer
+
+        return self._with(draw)
+
+    def answer(self, value: Answer) -> Choice:
+        def take(execution: Execution) -> Choice:
+            execution.take(value)
+            return execution.step.choices[-1]
+
+        choice = self._with(take)
+        self._answers = [*self.answers, choice.value]
+        return choice
+
+    def finish(self) -> Step:
+        """Adds the step to the trace, as a state or as the error."""
+        state, error, step = self._with(lambda execution: (execution.finish(), execution.error(), execution.step))
+        if state is None:
+            self.trace.error = error
+        else:
+            self.trace.steps.append(step)
+            self._states.append(state)
+        self._answers = self._execution = None
+        return step
+
+    def repeat_deadlock(self) -> Step:
+        self.trace.steps.append(Step(is_deadlock=True, state=self.trace.steps[-1].state))
+        self._states.append(self._states[-1])
+        return self.trace.steps[-1]
+
+    def go_back(self, steps: int, answers: Sequence[Answer]) -> None:
+        """To the point where that many steps were finished, and these answers given in the next."""
+        del self.trace.steps[steps:], self._states[steps:]
+        self.trace.error, self.trace.ends_in_deadlock = None, False
+        self._answers, self._execution = list(answers), None
+
+
+def _objection(execution: Execution, value: Answer) -> str:
+    stepper, point, node = execution.stepper, execution.point, execution.choice
+    assert node is not None
+    if node.slot.sort is DOUBLE:
+        low, high = (stepper.runner.value(each, point.values) for each in (node.low, node.high))
+        if not (min(low, high) <= value <= max(low, high) and abs(value) < float("inf")):
+            return "it is out of range"
+    elif isinstance(value, float) or int(value) not in stepper.options(point):
+        return "it is not one of the choice's values"
+    after = stepper.take(point, value)
+    if stepper.prospect(after) is Prospect.DROPPED:
+        return "an assume rules it out"
+    return "the controller forbids it" if stepper.is_forbidden(point, after) else ""

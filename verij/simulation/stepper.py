@@ -1,0 +1,192 @@
+"""One execution at a time: which values a choice offers, and searching a step for a given end."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
+from functools import cached_property
+from operator import itemgetter
+from typing import NamedTuple
+
+from verij.diagrams.portable import TRUE_NODE, StoredSet
+from verij.explicit.scalar import Runner, Values
+from verij.limits import watch
+from verij.program.graph import Assign, Choose, Chooser, Done, Drop, Node, Note, Outgrow, Program, Refuse, State
+from verij.program.operators import DOUBLE, to_bits
+from verij.space import raise_if_unanswerable
+
+_MAX_SHUFFLED = 4096
+
+
+class Point(NamedTuple):
+    """An execution at a choice or at its end."""
+
+    place: int  # of the node in the program
+    node: Node
+    values: Values
+
+
+class Prospect(Enum):
+    DROPPED = "every way on is dropped"
+    WINS = "the controller can stay within the supervisor's states"
+    LOSES = "it cannot"
+
+
+class SearchTooLong(Exception):
+    pass
+
+
+OnNote = Callable[[Note, Values], None]
+
+
+class Stepper:
+    def __init__(self, program: Program, supervisor: StoredSet | None = None) -> None:
+        self.program, self.runner, self.supervisor = program, Runner(program), supervisor
+        self._prospects: dict[object, Prospect] = {}
+        self._live: dict[int, Callable[[Values], object]] = {}
+        self._random = random.Random(0)  # only for the order of searching, in which a loop should not always go round
+
+    def begin(self, state: State, on_note: OnNote | None = None) -> Point:
+        self._prospects.clear()
+        return self._run(0, self.runner.values_of(state), on_note)
+
+    def take(self, point: Point, value: float, on_note: OnNote | None = None) -> Point:
+        assert isinstance(point.node, Choose)
+        raw = to_bits(value) if point.node.slot.sort is DOUBLE else int(value)
+        return self._run(point.node.next[0], self.runner.taking(point.node, point.values, raw), on_note)
+
+    def _run(self, index: int, values: Values, on_note: OnNote | None) -> Point:
+        watch().poll()
+        while isinstance(node := self.program.nodes[index := self.runner.run(index, values)], Note):
+            if on_note and self.runner.value(node.condition, values):
+                on_note(node, values)
+            index = node.next[0]
+        if isinstance(node, Outgrow | Refuse):
+            raise_if_unanswerable([node])
+        return Point(index, node, values)
+
+    def options(self, point: Point) -> Sequence[int]:
+        assert isinstance(point.node, Choose)
+        return self.runner.options(point.node, point.values)
+
+    def in_random_order(self, point: Point, chance: random.Random) -> Iterator[float]:
+        """Every value comes; the first by the choice's own distribution. Of a real number, one sample."""
+        node = point.node
+        assert isinstance(node, Choose)
+        if node.slot.sort is DOUBLE:
+            low, high = (self.runner.value(each, point.values) for each in (node.low, node.high))
+            yield chance.gauss() if math.isinf(low) else chance.uniform(low, high)
+            return
+        options = self.options(point)
+        if node.weight and options:
+            weights = [self.runner.value(node.weight, self.runner.taking(node, point.values, each)) for each in options]
+            yield chance.choices(options, weights)[0]
+        yield from chance.sample(options, min(len(options), _MAX_SHUFFLED))
+        yield from options if len(options) > _MAX_SHUFFLED else ()
+
+    def _key(self, point: Point) -> object:
+        if point.place not in self._live:
+            places = [self.program.index[slot] for slot in self.program.live(point.place)]
+            self._live[point.place] = itemgetter(-1, *places)
+        return point.place, self._live[point.place](point.values)
+
+    def prospect(self, point: Point) -> Prospect:
+        """Without a supervisor, whatever is not dropped wins."""
+        node = point.node
+        if isinstance(node, Drop):
+            return Prospect.DROPPED
+        if self.supervisor is None and not (isinstance(node, Choose) and self.program.can_drop):
+            return Prospect.WINS
+        if not isinstance(node, Choose):
+            return Prospect.WINS if isinstance(node, Done) and self.is_supervised(point.values) else Prospect.LOSES
+        key = self._key(point)
+        if key not in self._prospects:
+            decisive = (
+                Prospect.WINS if self.supervisor is None or node.chooser is Chooser.CONTROLLER else Prospect.LOSES
+            )
+            found = Prospect.DROPPED
+            for value in self.in_random_order(point, self._random):
+                if (prospect := self.prospect(self.take(point, value))) is not Prospect.DROPPED:
+                    found = prospect
+                if found is decisive:
+                    break
+            self._prospects[key] = Prospect.LOSES if self.supervisor and self.is_torn(point) else found
+        return self._prospects[key]
+
+    def is_torn(self, point: Point) -> bool:
+        """Whether this is a chance choice of which some outcomes are dropped and others are not."""
+        if (
+            point.node not in self.program.tearable
+            or not isinstance(point.node, Choose)
+            or point.node.slot.sort is DOUBLE
+        ):
+            return False
+        return len({self.prospect(self.take(point, each)) is Prospect.DROPPED for each in self.options(point)}) > 1
+
+    def is_forbidden(self, point: Point, after: Point) -> bool:
+        is_controlled = isinstance(point.node, Choose) and point.node.chooser is Chooser.CONTROLLER
+        return is_controlled and self.supervisor is not None and self.prospect(after) is Prospect.LOSES
+
+    def is_supervised(self, values: Values) -> bool:
+        assert self.supervisor is not None
+        node, tests = self.supervisor.diagram.root, self.supervisor.tests
+        while node > TRUE_NODE:
+            variable, low, high = self._diagram[node - 2]
+            node = high if self.runner.value(tests[variable], values) else low
+        return node == TRUE_NODE and bool(self.runner.value(self.supervisor.inside, values))
+
+    @cached_property
+    def _diagram(self) -> list[list[int]]:
+        assert self.supervisor is not None
+        return list(self.supervisor.diagram.nodes.tolist())
+
+    def search(self, state: State, target: State | Callable[[Point], bool], effort: int | None) -> list[int] | None:
+        """The values of an allowed execution that ends in the target state, or gets to a point that passes the test."""
+        stack: list[tuple[Point, Iterator[int], int]] = []
+        seen: set[object] = set()
+        point: Point | None = self.begin(state)
+        value = tried = 0
+        while True:
+            if point and (
+                target(point)
+                if callable(target)
+                else isinstance(point.node, Done) and self.runner.state_of(point.values) == target
+            ):
+                return [*(each for _, _, each in stack[1:]), value] if stack else []
+            if point and isinstance(point.node, Choose) and (key := self._key(point)) not in seen:
+                seen.add(key)
+                if callable(target) or all(
+                    point.values[place] == target[place] for place in self._final_places[point.place]
+                ):
+                    stack.append((point, iter(self.options(point)), value))
+            while stack and (next_value := next(stack[-1][1], None)) is None:
+                stack.pop()
+            if not stack:
+                return None
+            assert next_value is not None
+            value, tried = next_value, tried + 1
+            if effort is not None and tried > effort:
+                raise SearchTooLong
+            point = self.take(stack[-1][0], value)
+            point = None if self.is_forbidden(stack[-1][0], point) else point
+
+    @cached_property
+    def _final_places(self) -> dict[int, list[int]]:
+        """For each choice, the state slots that nothing after it assigns, as far as something before it may."""
+        nodes, places = self.program.nodes, self.program.state_index
+        own = [
+            sum(1 << places[slot] for slot in node.values if slot in places) if isinstance(node, Assign) else 0
+            for node in nodes
+        ]
+        later, earlier, total = own.copy(), [0] * len(nodes), -1
+        while total != (total := sum(later)):
+            for index in reversed(range(len(nodes))):
+                for successor in nodes[index].next:
+                    later[index] |= later[successor]
+        for index, node in enumerate(nodes):
+            for successor in node.next:
+                earlier[successor] |= earlier[index] | own[index]
+        final = {index: earlier[index] & ~later[index] for index, node in enumerate(nodes) if isinstance(node, Choose)}
+        return {
+            index: [place for place in range(mask.bit_length()) if mask >> place & 1] for index, mask in final.items()
+        }

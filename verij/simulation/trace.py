@@ -1,0 +1,64 @@
+"""A recorded run. It holds no slots or nodes, so it outlives any compilation."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from verij.errors import Position
+from verij.program.graph import Chooser
+from verij.simulation.values import Composite
+
+Answer = bool | int | float
+
+
+class Choice(NamedTuple):
+    label: str
+    value: Answer  # for a choice from a collection, the index
+    shown: str  # what that index selects; otherwise empty
+    chooser: Chooser
+    at: Position
+
+
+class Mark(NamedTuple):
+    """Something in a picture, in cells from the top left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    colour: int  # by the order of `verij.Colour`
+    text: str  # for a label; otherwise the area is filled
+
+
+@dataclass
+class Step:
+    """An execution of the constructor or of `transition()`. That of a deadlock, which only repeats, has no choices."""
+
+    choices: list[Choice] = field(default_factory=list)
+    events: list[str] = field(default_factory=list)
+    rewards: dict[str, float] = field(default_factory=dict)
+    output: str = ""
+    is_deadlock: bool = False
+    state: Composite | None = None  # None if it fails
+    picture: list[Mark] = field(default_factory=list)
+
+
+@dataclass
+class ModelError:
+    exception: str
+    message: str
+    at: Position
+    step: Step
+
+
+@dataclass
+class Trace:
+    steps: list[Step] = field(default_factory=list)  # each leads to a state; the first is the constructor
+    loop: int | None = None  # the state that `closing` leads back to
+    closing: Step | None = None
+    error: ModelError | None = None  # of the step after the last
+    ends_in_deadlock: bool = False
+
+    @property
+    def all_steps(self) -> list[Step]:
+        """With the one that closes the loop or fails."""
+        return self.steps + ([self.closing] if self.closing else [self.error.step] if self.error else [])
