@@ -10,7 +10,7 @@ from verij.checker.types import ClassType
 from verij.compiler.cells import Location
 from verij.compiler.executor import Executor, Exit
 from verij.compiler.paths import Path
-from verij.errors import LimitReached, Position
+from verij.errors import Position
 from verij.program import build
 from verij.program.expressions import TRUE, Expr
 
@@ -20,7 +20,7 @@ MAX_CALL_DEPTH = 1000
 class _Activation:
     def __init__(self, method: Method, splits: int, open_depth: int) -> None:
         self.method, self.splits = method, splits
-        self.open_depth = open_depth  # how many of the calls of this method so far have depended on the state
+        self.open_depth = open_depth  # the calls of this method since the first that depended on the state
         self.recursive_calls = 0
 
 
@@ -122,15 +122,14 @@ class CallExecutor(Executor):
 
     def _activation(self, method: Method, at: Position) -> _Activation:
         if len(self._activations) > MAX_CALL_DEPTH:
-            message = f"calls nest more than {MAX_CALL_DEPTH} deep, so {method.syntax.name} may never return"
-            raise LimitReached("recursion-limit", message, self.here(at), "check its base case, or write a loop")
+            self.outgrow_if(TRUE, "calls", MAX_CALL_DEPTH, at, method.syntax.name)
         previous = next((each for each in reversed(self._activations) if each.method is method), None)
         if previous is None:
             return _Activation(method, self.flow.splits, 0)
         previous.recursive_calls += 1
         if previous.recursive_calls > 1:
             self.guesses.branching.add(method)
-        open_depth = previous.open_depth + (self.flow.splits > previous.splits)
+        open_depth = previous.open_depth + bool(previous.open_depth or self.flow.splits > previous.splits)
         if open_depth > self.guesses.bounds[method]:
             self.outgrow_if(TRUE, "recursion", method, at, method.syntax.name)
         return _Activation(method, self.flow.splits, open_depth)

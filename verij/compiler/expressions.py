@@ -9,7 +9,7 @@ from verij.checker.types import ArrayType, ClassType, Type
 from verij.compiler.calls import CallExecutor
 from verij.compiler.cells import SIZE, Cell, Location, is_plain, is_sequence, zero
 from verij.compiler.paths import Path
-from verij.errors import LimitReached, Position
+from verij.errors import Position
 from verij.program import build
 from verij.program.expressions import FALSE, TRUE, Expr, const
 from verij.program.graph import Refuse
@@ -222,8 +222,7 @@ class ExpressionExecutor(CallExecutor):
         assert isinstance(type_, ArrayType)
         length, *inner = lengths
         if outer * length.high > MAX_ARRAY_LENGTH:
-            message = f"this array has more than {MAX_ARRAY_LENGTH:,} elements"
-            raise LimitReached("array-limit", message, self.here(at), "make it smaller")
+            self.outgrow_if(TRUE, "array", MAX_ARRAY_LENGTH, at)
         rows = [
             self._nested_array(type_.element, inner, at, outer * length.high)
             for _ in range(length.high if inner else 0)

@@ -13,7 +13,6 @@ from verij.program.expressions import Expr
 from verij.program.graph import Outgrow
 
 FIRST_CAPACITY = 4
-_MAX_OWNED_DEPTH = 16  # a longer chain of objects goes into the pool, whose code grows more slowly
 _MAX_COMMIT_FAILURES = 3
 
 
@@ -43,7 +42,7 @@ class Guesses:
         self.loose: set[Hashable] = set()  # families of places in the constructor's objects that steps change
         self.pooled: set[Type] = set()  # classes whose objects may be shared
         self.pool_size = 2
-        self.depths: defaultdict[Type, int] = defaultdict(lambda: 1)  # how deep objects of a class nest
+        self.depths: defaultdict[Hashable, int] = defaultdict(lambda: 1)  # how deep a class nests under a place
         self.bounds: defaultdict[Hashable, int] = defaultdict(lambda: FIRST_CAPACITY)  # turns, recursion, lengths
         self.disabled: set[Hashable] = set()  # places in the source where a short cut has failed
         self.branching: set[Hashable] = set()  # methods that call themselves twice, so that depth is costly
@@ -76,12 +75,16 @@ class Guesses:
                 content.capacity = grown(content.capacity, 2, "{} grows beyond {} elements")
             case "pool":
                 self.pool_size = grown(self.pool_size, 1.5, "the shared objects of {} grow beyond {}")
-            case "depth" if is_plain(_type(subject)):
-                type_ = _type(subject)
-                self.depths[type_] = grown(self.depths[type_], 1, f"values of {type_} nest more than {limit} deep")
-            case "depth" if self.depths[_type(subject)] < _MAX_OWNED_DEPTH and guess.name:
-                self.depths[_type(subject)] += max(1, self.depths[_type(subject)] // 2)
-            case "depth" | "shared":
+            case "depth" | "tree":
+                assert isinstance(subject, tuple)
+                type_, depth = _type(subject[1]), self.depths[subject]
+                if guess.kind == "depth":
+                    self.depths[subject] += max(1, depth // 2)
+                elif is_plain(type_):  # equal values must not depend on being shared
+                    self.depths[subject] = grown(depth, 1.5, f"values of {type_} nest more than {limit} deep")
+                else:
+                    self.pooled.add(type_)
+            case "shared":
                 self.pooled.add(_type(subject))
             case "turns":
                 self.bounds[subject] = grown(self.bounds[subject], 2, "{}this loop creates objects for over {} turns")
@@ -90,6 +93,11 @@ class Guesses:
             case "recursion":
                 factor = 1 if subject in self.branching else 2
                 self.bounds[subject] = grown(self.bounds[subject], factor, "{} recurses more than {} deep")
+            case "calls":
+                message = f"calls nest more than {subject} deep, so {guess.name} may never return"
+                raise LimitReached("recursion-limit", message, node.at, "check its base case, or write a loop")
+            case "array":
+                raise LimitReached("array-limit", f"this array has over {subject:,} elements", node.at, "make it smaller")
             case "commit":
                 assert isinstance(subject, tuple)
                 site, type_ = subject

@@ -44,6 +44,11 @@ class Place:
         self.is_constant = False  # pinned, and not expected to change
         self.uses_pool = False  # whether it, or something that it owns, can refer to a pooled object
 
+    @property
+    def top(self) -> "Place":
+        """The place in a pinned object or in the pool that it is part of."""
+        return self.home.parent.top if self.home and self.home.parent else self
+
 
 class Layout:
     def __init__(self, survey: Survey, constructed: Memory, at: Position) -> None:
@@ -123,9 +128,8 @@ class Layout:
         content = self.guesses.contents[place.family]
         if content.sample is None:
             owned = sorted(content.classes - self.guesses.pooled, key=types.qualified_name)
-            cells = {
-                each: self.cells.add(Cell(each)) for each in owned if outer.count(each) < self.guesses.depths[each]
-            }
+            depths = self.guesses.depths
+            cells = {each: self.cells.add(Cell(each)) for each in owned if outer.count(each) < depths[place.top.family, each]}
             shared = [numbers[each] for each in content.classes & self.guesses.pooled for numbers in self._pool_cells]
             fixed = [
                 self.cells.string(each).value if isinstance(each, str) else each

@@ -17,6 +17,7 @@ Turn = Callable[[list[Path]], bool]
 
 _SPARE_OPEN_TURNS = 3
 _SPARE_FIXED_TURNS = 2000
+_SPARE_FIRST_TURNS = 50_000  # in the constructor, whose constant results every step profits from
 _STAGE_SLOTS, _STAGE_DEPTH = 8, 24
 
 
@@ -46,6 +47,7 @@ class LoopExecutor(ExpressionExecutor):
         left: list[Path] = []
         checkpoint = None
         turns = open_turns = 0
+        largest = self.largest  # not what the loop itself makes of it
         while True:
             is_open = self._take(turn, left)
             if is_open is None:
@@ -56,10 +58,10 @@ class LoopExecutor(ExpressionExecutor):
             if is_bounded and open_turns > self.guesses.bounds[statement]:
                 self.on_each([self.path], partial(self._outgrow, statement))
                 return left
-            is_long = turns > _SPARE_FIXED_TURNS + 2 * self.largest and self.layout is not None
+            is_long = turns > (_SPARE_FIXED_TURNS if self.layout else _SPARE_FIRST_TURNS) + 2 * self.largest
             if checkpoint is None and (is_open or is_long):
                 checkpoint = _Checkpoint(self, left)
-            is_futile = is_long or open_turns > self.largest + _SPARE_OPEN_TURNS or statement in self.guesses.repeated
+            is_futile = is_long or open_turns > largest + _SPARE_OPEN_TURNS or statement in self.guesses.repeated
             if checkpoint and is_futile and not is_bounded:
                 self.guesses.repeated.add(statement)
                 if self._repeat(statement, turn, checkpoint, left):

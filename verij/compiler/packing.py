@@ -17,7 +17,7 @@ from verij.program.expressions import FALSE, NULL, TRUE, Expr, Slot, blank
 from verij.program.graph import Outgrow
 from verij.program.operators import REF
 
-_MAX_NESTED_HOMES = 60  # a tree needs exponentially many, and goes into the pool instead
+_MAX_NESTED_HOMES = 16  # a longer chain or a larger tree goes into the pool, whose code grows more slowly
 
 
 class Outcome(Enum):
@@ -35,7 +35,7 @@ def commit(layout: Layout, memory: Memory, at: Position, is_final: bool = False,
     if not (places or is_final):
         memory.path.has_moved = False
         return Outcome.DONE
-    uses_pool = any(place.uses_pool or _top(place).home is None for place in places)
+    uses_pool = any(place.uses_pool or place.top.home is None for place in places)
     if uses_pool and not is_final:
         return Outcome.LATER
     if uses_pool or is_first:
@@ -45,7 +45,7 @@ def commit(layout: Layout, memory: Memory, at: Position, is_final: bool = False,
         return Outcome.SHARED
     packing = _Packing(layout, memory, at, is_first)
     for place in _outermost(places):
-        if _top(place).home is not None or not uses_pool:
+        if place.top.home is not None or not uses_pool:
             packing.pack_in_place(place)
     for index, place in enumerate(layout.pool if uses_pool or is_first else ()):
         packing.pack(place, packing.queue[index], TRUE)
@@ -86,10 +86,6 @@ def _above(place: Place) -> list[Place]:
             break
         found.append(place := place.home.parent)
     return found
-
-
-def _top(place: Place) -> Place:
-    return (_above(place) or [place])[-1]
 
 
 def _outermost(places: list[Place]) -> list[Place]:
@@ -160,8 +156,9 @@ class _Packing:
             elif type_ in self.layout.guesses.pooled:
                 tag = self._enqueue(type_, source, holds)
             else:
-                is_chain = sum(self.cells[cell].type == type_ for cell in self.layout.homes) < _MAX_NESTED_HOMES
-                self.outgrown[Guess("depth", type_, str(type_) if is_chain else "")].append(holds)
+                homes = [each for each in self.layout.homes.values() if each.parent and each.parent.top is place.top]
+                is_small = sum(self.cells[each.cell].type == type_ for each in homes) < _MAX_NESTED_HOMES
+                self.outgrown[Guess("depth" if is_small else "tree", (place.top.family, type_))].append(holds)
             tags.update(dict.fromkeys(cells, tag))
         return value if all(tag.value == cell for cell, tag in tags.items()) else build.case(value, tags)
 

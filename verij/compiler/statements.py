@@ -6,6 +6,7 @@ from typing import Any
 from verij.checker import tree, types
 from verij.checker.symbols import Local
 from verij.compiler.cells import Location, zero
+from verij.compiler.guesses import Recompile
 from verij.compiler.loops import LoopExecutor
 from verij.compiler.packing import Outcome
 from verij.compiler.paths import Path
@@ -17,12 +18,13 @@ from verij.program.graph import Fail, Note, Refuse
 from verij.program.text import Text
 
 _STAGE_SLOTS, _STAGE_DEPTH = 16, 60
+_OUTDATED_STATEMENTS = 1000
 _BRANCHING = (tree.If, tree.Labelled)
 
 
 class StatementExecutor(LoopExecutor):
     marks_lines = False  # whether to note each line that is run
-    _statements = 0
+    _statements = _statements_in_date = 0
     iterations: tuple[tuple[Location, Location], ...] = ()  # the running for-each loops: list, and whether it changed
 
     def run(self, statement: tree.Statement, path: Path) -> list[Path]:
@@ -38,6 +40,10 @@ class StatementExecutor(LoopExecutor):
 
     def _check_size(self, statement: tree.Statement) -> None:
         watch().poll()
+        if not (self.layout and self.layout.survey.has_news):
+            self._statements_in_date = self._statements
+        elif self._statements > 2 * self._statements_in_date + _OUTDATED_STATEMENTS:
+            raise Recompile  # going on finds more news, but objects pile up when they cannot be committed
         if self._statements > watch().limits.code:
             message = f"inlining calls and unrolling loops gives more than {watch().limits.code:,} statements"
             raise LimitReached(

@@ -167,7 +167,8 @@ class Machine:
         while True:
             stage, here = self._stage(index), waiting[index]
             if table := next((each for each in stage.tables if not here <= each.known), None):
-                table.learn(encoding.project(here - table.known, table.inputs, self.program.live(index)))
+                inputs = encoding.project(here - table.known, table.inputs, self.program.live(index))
+                table.learn(inputs)
                 self._stages = {number: each for number, each in self._stages.items() if table not in each.tables}
             elif overflow := next((each for each in stage.overflows if here.meets(each.where)), None):
                 where = encoding.project(here & overflow.where, stage.slots, self.program.live(index))

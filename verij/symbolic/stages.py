@@ -17,9 +17,17 @@ from verij.symbolic.relation import Relation
 from verij.symbolic.tables import Table
 from verij.symbolic.words import Word
 
-_MAX_NODES = 20_000  # for a relation that could be split into cases instead
-_MAX_UNSPLIT_NODES = 400_000
-_MAX_CASES = 300
+
+class _Effort(NamedTuple):
+    """How hard to try for a relation before settling for a table of the inputs that are reached."""
+
+    nodes: int  # in the relation of one case
+    undivided_nodes: int  # in one that cannot be split into cases
+    cases: int
+
+
+_MODEST, _UTMOST = _Effort(15_000, 15_000, 12), _Effort(15_000, 500_000, 400)
+_LARGE_TABLE = 5_000  # rows
 
 
 class Edge(NamedTuple):
@@ -43,15 +51,21 @@ class Stage:
         self._node = node = program.nodes[index]
         self.slots = slots_of(*node.reads()).union(written(node), *map(self._dying, node.next))
         self.noted = encoding.manager.false  # where a note is made
-        try:
-            if node in tables:
-                raise TooLarge
-            self._build(None)
-        except TooLarge:
+        table = tables.get(node)
+        if table is None or (table.rows > _LARGE_TABLE and not table.is_last_resort):
+            try:
+                self._build(_UTMOST if table else _MODEST)
+                return
+            except TooLarge:
+                if table:
+                    table.is_last_resort = True
+        if table is None:
             roots = [each for each in node.reads() if each.args and each is not getattr(node, "possible", None)]
-            if node not in tables:
-                tables[node] = Table(encoding, list(dict.fromkeys(roots)), slots_of(*roots))
-            self._build(tables[node])
+            table = tables[node] = Table(encoding, list(dict.fromkeys(roots)), slots_of(*roots))
+        self._clear([table])
+        evaluation = Evaluation(encoding, self._tabulated)
+        evaluation.given.update(table.words)
+        self._add(evaluation, table.known)
 
     @property
     def alarm(self) -> Bdd:
@@ -59,32 +73,31 @@ class Stage:
         parts = [*(each.where for each in self.overflows), *(~table.known for table in self.tables)]
         return reduce(Bdd.__or__, parts, self._encoding.manager.false)
 
-    def _build(self, whole: Table | None) -> None:
+    def _clear(self, tables: list[Table]) -> None:
         self.edges: list[Edge] = []
         self.overflows: list[Overflow] = []
         self.dropped = self._encoding.manager.false  # where an execution is dropped here
-        self.tables: list[Table] = [whole] if whole else []
-        manager = self._encoding.manager
-        if whole:
-            evaluation = Evaluation(self._encoding, self._tabulated)
-            evaluation.given.update(whole.words)
-            self._add(evaluation, whole.known)
-            return
-        cases, attempts = [manager.true], 0
+        self.tables = tables
+
+    def _build(self, effort: _Effort) -> None:
+        self._clear([])
+        cases, attempts = [self._encoding.manager.true], 0
         while cases:
             care, attempts = cases.pop(), attempts + 1
             evaluation = Evaluation(self._encoding, self._tabulated, care)
             try:
-                self._attempt(evaluation, care, _MAX_NODES)
+                self._attempt(evaluation, care, effort.nodes)
             except TooLarge:
                 # Under a condition that many selections share, they become plain copies.
                 shared = Counter(evaluation.undecided).most_common(1)
-                if attempts > _MAX_CASES:
+                if attempts > effort.cases:
                     raise
                 if shared and shared[0][1] > 1 and isinstance(self._node, Assign):
                     cases += filter(None, (care & shared[0][0], care - shared[0][0]))
+                elif effort.undivided_nodes > effort.nodes:
+                    self._attempt(evaluation, care, effort.undivided_nodes)
                 else:
-                    self._attempt(evaluation, care, _MAX_UNSPLIT_NODES)
+                    raise
 
     def _attempt(self, evaluation: Evaluation, care: Bdd, limit: int) -> None:
         edges, overflows = len(self.edges), len(self.overflows)

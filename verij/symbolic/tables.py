@@ -22,6 +22,8 @@ class Table:
     def __init__(self, encoding: Encoding, outputs: Sequence[Expr], inputs: frozenset[Slot]) -> None:
         self._encoding, self.inputs = encoding, inputs
         self.known = encoding.manager.false
+        self.rows = 0
+        self.is_last_resort = False  # whether every other way to compute it has been tried
         self.words = {output: [self.known] for output in outputs}
         self._evaluator = Evaluator(outputs)
 
@@ -56,7 +58,7 @@ class Table:
             width = coding_for(int(numbers.min()), int(numbers.max())).width
             word = [where(numbers >> bit & 1) for bit in range(width + 1)]
             updated[output] = words.choose(inputs, word, self.words[output])
-        self.words, self.known = updated, self.known | inputs
+        self.words, self.known, self.rows = updated, self.known | inputs, self.rows + count
 
     def _values(self, slot: Slot, codes: Column) -> Column:
         if slot.sort is DOUBLE:
