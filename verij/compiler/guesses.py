@@ -49,12 +49,20 @@ class Guesses:
         self.repeated: set[Hashable] = set()  # loops that unrolling does not bring to an end
         self.library_statics: dict[ClassSymbol, None] = {}  # library classes that need initialising
         self._commit_failures: defaultdict[Hashable, int] = defaultdict(int)
-        self._checked_cells: object = None
+        self._constructed: object = None
+        self._pinned: object = None
+
+    def forget_renumbered(self, constructed: object) -> None:
+        """Families are named by cell numbers, which hold only while the constructor compiles to the same cells."""
+        if constructed != self._constructed:
+            self._constructed = constructed
+            for by_family in (self.contents, self.loose, self.depths):
+                by_family.clear()
 
     def forget_pinned(self, pinned: object) -> None:
-        """Cell numbers only mean the same while the same objects are pinned."""
-        if pinned != self._checked_cells:
-            self._checked_cells = pinned
+        """A place may have been seen to hold a pinned object that no longer is one."""
+        if pinned != self._pinned:
+            self._pinned = pinned
             for content in self.contents.values():
                 content.fixed, content.surprises = set(), 0
 

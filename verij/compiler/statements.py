@@ -180,8 +180,8 @@ class StatementExecutor(LoopExecutor):
             if_over, if_not = self.split(is_over)
             left += if_over
             self.resume(if_not)
-            self.fail_if(
-                self.fetch(has_changed), "ConcurrentModificationException", ("the list changed during for-each",), at
+            is_noticed = TRUE if index.low >= size.high else self.fetch(has_changed)
+            self.fail_if(is_noticed, "ConcurrentModificationException", ("the list changed during for-each",), at
             )
             value = self.memory.element(self.fetch(collection), index) or zero(statement.element.type)
             self.flow.put(self.path, element, value)

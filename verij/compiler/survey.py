@@ -42,6 +42,7 @@ class Survey:
     def __init__(self, guesses: Guesses, constructed: Memory) -> None:
         self.guesses = guesses
         self.cells = constructed.cells
+        guesses.forget_renumbered([(cell.type, cell.at) for cell in self.cells])
         self.has_news = False  # whether a guess has changed
         self._surprised: set[Hashable] = set()
         # An object is pinned if references that never change lead to it. Depth first keeps parts together.
@@ -53,7 +54,7 @@ class Survey:
                 self.pinned[cell] = None
                 values = [self.constant(constructed, cell, key) for key in constructed.keys(cell)]
                 stack += [value.value for value in reversed(values) if value and value.sort is REF]
-        guesses.forget_pinned([(cell, self.cells[cell].type) for cell in self.pinned])
+        guesses.forget_pinned(list(self.pinned))
 
     def constant(self, constructed: Memory, cell: int, key: object) -> Expr | None:
         """What a place in a pinned object holds in every state, if that is one value."""

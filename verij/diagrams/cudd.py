@@ -57,6 +57,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 }
 _TOO_MANY_NODES, _TERMINATED = 2, 5
 _NO_LIMIT = 2**32 - 1
+_SECONDS_A_NODE = 2e-6  # CUDD counts nodes only when it needs new memory, so a limit on them alone can come late
 
 REMEDY = "dd ships it for x86-64 Linux with Python 3.11 to 3.13; elsewhere, see docs/install.md"
 
@@ -234,7 +235,7 @@ class _Stopper:
     """What CUDD asks, now and then, whether to give up."""
 
     def __init__(self) -> None:
-        self.deadline = float("inf")
+        self.deadline = self.patience = float("inf")
         self.reason: Exception | None = None
 
     def __call__(self, _: object) -> bool:
@@ -243,7 +244,8 @@ class _Stopper:
         except LimitReached as limit:
             self.reason = limit
             return True
-        self.reason = OutOfTime() if time.monotonic() > self.deadline else None
+        now = time.monotonic()
+        self.reason = OutOfTime() if now > self.deadline else TooLarge() if now > self.patience else None
         return self.reason is not None
 
 
@@ -268,7 +270,6 @@ class Manager:
         self.false, self.true = Bdd(self, self.zero, owner=True), Bdd(self, self.zero ^ 1, owner=True)
         self.variables: list[Bdd] = []
         self.identity: Any = (_INT * 0)()
-        self._node_limit = _NO_LIMIT
 
     def __del__(self) -> None:
         if self.pointer:
@@ -317,15 +318,14 @@ class Manager:
 
     @contextmanager
     def limited(self, nodes: int) -> Iterator[None]:
-        """Operations inside raise `TooLarge` once they hold roughly this many new nodes."""
-        outer = self._node_limit
-        self._node_limit = min(outer, self.cudd.ReadKeys(self.pointer) - self.cudd.ReadDead(self.pointer) + nodes)
-        self.cudd.SetMaxLive(self.pointer, self._node_limit)
+        """Operations inside raise `TooLarge` once they hold roughly this many new nodes, or have had time to."""
+        self.cudd.SetMaxLive(self.pointer, self.cudd.ReadKeys(self.pointer) - self.cudd.ReadDead(self.pointer) + nodes)
+        self._stopper.patience = time.monotonic() + nodes * _SECONDS_A_NODE
         try:
             yield
         finally:
-            self._node_limit = outer
-            self.cudd.SetMaxLive(self.pointer, outer)
+            self._stopper.patience = float("inf")
+            self.cudd.SetMaxLive(self.pointer, _NO_LIMIT)
 
     @contextmanager
     def deadline(self, until: float) -> Iterator[None]:

@@ -60,8 +60,8 @@ class Stage:
                 if table:
                     table.is_last_resort = True
         if table is None:
-            roots = [each for each in node.reads() if each.args and each is not getattr(node, "possible", None)]
-            table = tables[node] = Table(encoding, list(dict.fromkeys(roots)), slots_of(*roots))
+            roots = [each for each in node.reads() if each is not getattr(node, "possible", None)]
+            table = tables[node] = Table(encoding, list(dict.fromkeys(each for each in roots if each.args)), slots_of(*roots))
         self._clear([table])
         evaluation = Evaluation(encoding, self._tabulated)
         evaluation.given.update(table.words)
