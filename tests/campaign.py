@@ -25,7 +25,10 @@ def verdicts(judge, folder, seed):
         start = time.monotonic()
         try:
             assert_agrees(folder, judgement, engine, SECONDS)
-            yield f"{engine} agrees", f"slow: {time.monotonic() - start:.0f} s" if time.monotonic() - start > 10 else None
+            yield (
+                f"{engine} agrees",
+                f"slow: {time.monotonic() - start:.0f} s" if time.monotonic() - start > 10 else None,
+            )
         except LimitReached as limit:
             yield f"{engine} reached a limit", str(limit)
         except Exception as fault:

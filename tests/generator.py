@@ -52,7 +52,10 @@ class _Arithmetic:
             lambda: f"Long.{pick(['signum', 'bitCount', 'numberOfTrailingZeros', 'highestOneBit'])}({sub(True)})",
         ]
         if usable:
-            forms += [lambda: f"({pick(usable)} {pick('+-*')}= {sub(False)})", lambda: f"({pick(usable)}{pick(['++', '--'])})"]
+            forms += [
+                lambda: f"({pick(usable)} {pick('+-*')}= {sub(False)})",
+                lambda: f"({pick(usable)}{pick(['++', '--'])})",
+            ]
         if not whole:
             forms += [lambda: f"Math.{pick(['floor', 'ceil', 'rint', 'sqrt', 'signum'])}({sub()})"]
         return pick(forms)()
@@ -124,7 +127,9 @@ class _Objects:
 
     def form(self, *forms):
         """Each form is a function, or a field that it needs and a function."""
-        usable = [each[1] if isinstance(each, tuple) else each for each in forms if callable(each) or each[0] in self.fields]
+        usable = [
+            each[1] if isinstance(each, tuple) else each for each in forms if callable(each) or each[0] in self.fields
+        ]
         return self.pick(usable)()
 
     def fresh(self):
@@ -157,12 +162,28 @@ class _Objects:
             lambda: f"sum({sub()} & 3)",
             lambda: f"{self.node(depth - 1, safe=True)}.{self.pick(['v', 'get()'])}",
             lambda: f"length({self.node(depth - 1)})",
-            lambda: f"(switch ({sub()}) {{ case 0, 2 -> {sub()}; case 1 -> {{ yield 0 + {sub()}; }} default -> {sub()}; }})",
+            lambda: (
+                f"(switch ({sub()}) {{ case 0, 2 -> {sub()}; case 1 -> {{ yield 0 + {sub()}; }} default -> {sub()}; }})"
+            ),
             ("mode", lambda: self.pick(["mode.ordinal()", "mode.weight()"])),
             ("cells", lambda: f"cells[{self.index(3)}]"),
             ("spare", lambda: f"spare[{self.index('spare.length')}]"),
-            ("ints", lambda: self.pick(["ints.size()", f"ints.indexOf({sub()})", f"(ints.isEmpty() ? 0 : ints.get({self.index('ints.size()')}))"])),
-            ("nodes", lambda: self.pick(["nodes.size()", f"nodes.indexOf({self.node(0)})", self.over("count", "nodes", "Node")])),
+            (
+                "ints",
+                lambda: self.pick(
+                    [
+                        "ints.size()",
+                        f"ints.indexOf({sub()})",
+                        f"(ints.isEmpty() ? 0 : ints.get({self.index('ints.size()')}))",
+                    ]
+                ),
+            ),
+            (
+                "nodes",
+                lambda: self.pick(
+                    ["nodes.size()", f"nodes.indexOf({self.node(0)})", self.over("count", "nodes", "Node")]
+                ),
+            ),
             ("queue", lambda: "(queue.isEmpty() ? 0 : queue.peekLast().size())"),
             ("shape", lambda: f"(shape instanceof Dot {(dot := self.fresh())} ? {dot}.x() : shape.size())"),
             ("name", lambda: "name.length()"),
@@ -207,7 +228,12 @@ class _Objects:
             ("other", lambda: "other"),
             ("fixed", lambda: f"fixed[{self.number(0)} & 1]"),
             ("slots", lambda: f"slots[Math.floorMod({self.number(0)}, 3)]"),
-            ("nodes", lambda: f"(nodes.isEmpty() ? null : nodes.{self.pick(['get', 'get', 'remove'])}(Math.floorMod({self.number(0)}, nodes.size())))"),
+            (
+                "nodes",
+                lambda: (
+                    f"(nodes.isEmpty() ? null : nodes.{self.pick(['get', 'get', 'remove'])}(Math.floorMod({self.number(0)}, nodes.size())))"
+                ),
+            ),
             ("nodes", lambda: "VeriJ.choose(nodes)" if self.may_choose() else "new Node(3)"),
         )
         return f"orNew({found})" if safe and self.chance.random() < 0.9 else found
@@ -220,19 +246,95 @@ class _Objects:
             lambda: f"{node(1, safe=True)}.v = {number(1)};",
             lambda: f"{node(1, safe=True)}.next = {node(1)};",
             lambda: f"{node(1, safe=True)}.bump();",
-            lambda: pick([f"VeriJ.assume({self.truth(1)} || x < 2);", f"assert {self.truth(1)} || y < 4;", "x++;", "y--;"]),
+            lambda: pick(
+                [f"VeriJ.assume({self.truth(1)} || x < 2);", f"assert {self.truth(1)} || y < 4;", "x++;", "y--;"]
+            ),
             ("mode", lambda: f"mode = Mode.values()[{self.index(3)}];"),
-            ("cells", lambda: pick([f"cells[{self.index(3)}] {pick(['=', '+='])} {number(1)};", "cells = cells.clone();", f"Arrays.fill(cells, {number(0)});"])),
-            ("spare", lambda: pick([f"spare = new int[1 + ({number(1)} & 1)];", f"spare[0] = {number(1)};", f"spare = {'cells' if 'cells' in self.fields else 'spare'};"])),
+            (
+                "cells",
+                lambda: pick(
+                    [
+                        f"cells[{self.index(3)}] {pick(['=', '+='])} {number(1)};",
+                        "cells = cells.clone();",
+                        f"Arrays.fill(cells, {number(0)});",
+                    ]
+                ),
+            ),
+            (
+                "spare",
+                lambda: pick(
+                    [
+                        f"spare = new int[1 + ({number(1)} & 1)];",
+                        f"spare[0] = {number(1)};",
+                        f"spare = {'cells' if 'cells' in self.fields else 'spare'};",
+                    ]
+                ),
+            ),
             ("head", lambda: f"head = {node(1)};"),
             ("head", lambda: f"head = link(new Node({number(0)}), head);"),
             ("other", lambda: f"other = {node(1)};"),
-            ("slots", lambda: pick([f"slots[{self.index(3)}] = {node(1)};", "System.arraycopy(slots, 0, slots, 1, 2);", "slots[0] = null;"])),
-            ("nodes", lambda: f"nodes.add({pick(['', '0, ', self.index('nodes.size() + 1') + ', '])}{node(1, safe=True)});"),
-            ("nodes", lambda: pick([f"nodes.remove({node(0)});", "nodes.removeIf(n -> n.v > x);", "nodes.sort(Comparator.comparingInt(Node::get));", "nodes.forEach(Node::bump);", "nodes.clear();"])),
-            ("ints", lambda: pick([f"ints.add({number(1)});", f"ints.add(0, {number(1)});", f"ints.remove(Integer.valueOf({number(0)}));", f"if (!ints.isEmpty()) ints.set({self.index('ints.size()')}, {number(0)});"])),
-            ("ints", lambda: pick(["ints.sort(null);", "ints.removeIf(i -> i == y);", "ints.replaceAll(i -> i + x);", "ints = new ArrayList<>(ints);", "ints.addAll(List.of(x, 2));", "ints.remove(0);"])),
-            ("queue", lambda: pick([f"queue.add({self.shape()});", f"queue.push({self.shape()});", "queue.poll();", "queue.pollLast();", f"queue.remove({self.shape()});"])),
+            (
+                "slots",
+                lambda: pick(
+                    [
+                        f"slots[{self.index(3)}] = {node(1)};",
+                        "System.arraycopy(slots, 0, slots, 1, 2);",
+                        "slots[0] = null;",
+                    ]
+                ),
+            ),
+            (
+                "nodes",
+                lambda: f"nodes.add({pick(['', '0, ', self.index('nodes.size() + 1') + ', '])}{node(1, safe=True)});",
+            ),
+            (
+                "nodes",
+                lambda: pick(
+                    [
+                        f"nodes.remove({node(0)});",
+                        "nodes.removeIf(n -> n.v > x);",
+                        "nodes.sort(Comparator.comparingInt(Node::get));",
+                        "nodes.forEach(Node::bump);",
+                        "nodes.clear();",
+                    ]
+                ),
+            ),
+            (
+                "ints",
+                lambda: pick(
+                    [
+                        f"ints.add({number(1)});",
+                        f"ints.add(0, {number(1)});",
+                        f"ints.remove(Integer.valueOf({number(0)}));",
+                        f"if (!ints.isEmpty()) ints.set({self.index('ints.size()')}, {number(0)});",
+                    ]
+                ),
+            ),
+            (
+                "ints",
+                lambda: pick(
+                    [
+                        "ints.sort(null);",
+                        "ints.removeIf(i -> i == y);",
+                        "ints.replaceAll(i -> i + x);",
+                        "ints = new ArrayList<>(ints);",
+                        "ints.addAll(List.of(x, 2));",
+                        "ints.remove(0);",
+                    ]
+                ),
+            ),
+            (
+                "queue",
+                lambda: pick(
+                    [
+                        f"queue.add({self.shape()});",
+                        f"queue.push({self.shape()});",
+                        "queue.poll();",
+                        "queue.pollLast();",
+                        f"queue.remove({self.shape()});",
+                    ]
+                ),
+            ),
             ("shape", lambda: f"shape = {self.shape()};"),
             ("name", lambda: f'name = {self.truth(0)} ? "b" : "a" + flag;'),
         )
@@ -267,7 +369,9 @@ class _Objects:
 
         def switch():
             lines = [f"switch ({self.number(1)}) {{"]
-            for label in self.chance.sample(["case 0:", "case 1:", "case 2: case -1:", "case 3:", "case 4:", "default:"], self.chance.randint(2, 6)):
+            for label in self.chance.sample(
+                ["case 0:", "case 1:", "case 2: case -1:", "case 3:", "case 4:", "default:"], self.chance.randint(2, 6)
+            ):
                 lines += [f"{label} {{", *self.block(depth - 1, 1), pick(["}", "} break;", "} break;"])]
             return [*lines, "}"]
 
@@ -292,11 +396,20 @@ class _Objects:
             actions,
             lambda: self.loop(f"for (int {name} = 0; {name} < 2; {name}++)", depth, int=name),
             lambda: self.loop(f"for (int {name} = {self.number(1)} % 4; {name} > 0; {name}--)", depth, int=name),
-            lambda: [f"int {name} = {self.number(0)} & 15;", *self.loop("do", depth, f"}} while (({name} /= 2) > 0);", int=name)],
+            lambda: [
+                f"int {name} = {self.number(0)} & 15;",
+                *self.loop("do", depth, f"}} while (({name} /= 2) > 0);", int=name),
+            ],
             ("cells", lambda: self.loop(f"for (int {name} : cells)", depth, int=name)),
             ("ints", lambda: self.loop(f"for (int {name} : ints)", depth, int=name)),
             ("nodes", lambda: self.loop(f"for (Node {name} : nodes)", depth, Node=name)),
-            ("slots", lambda: [f"for (int {name} = {self.index(3)}; {name} > 0; {name}--) slots[{name}] = slots[{name} - 1];", f"slots[0] = {self.node(0)};"]),
+            (
+                "slots",
+                lambda: [
+                    f"for (int {name} = {self.index(3)}; {name} > 0; {name}--) slots[{name}] = slots[{name} - 1];",
+                    f"slots[0] = {self.node(0)};",
+                ],
+            ),
         )
 
     def text(self):

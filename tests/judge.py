@@ -84,7 +84,9 @@ def assert_agrees(folder, judgement, engine, seconds=120):
         anywhere = read_condition(model.checked, Source("test", "true"))
         first = min((depth for depth, *_ in judgement.errors), default=None)
         if first != -1:
-            model.attempt(lambda: _assert_same_graph(model, judgement, explore(model, engine, model.condition(anywhere))))
+            model.attempt(
+                lambda: _assert_same_graph(model, judgement, explore(model, engine, model.condition(anywhere)))
+            )
         trace = model.attempt(lambda: error_trace(explore(model, engine)))
         found = trace and (len(trace.steps) - 1, trace.error.exception, trace.error.at.line)
         assert found in ({error[:3] for error in judgement.errors if error[0] == first} or {None})

@@ -68,6 +68,10 @@ class Interrupted(LimitReached):
     """The user pressed Ctrl-C."""
 
 
+class OutOfTime(Exception):
+    """An engine's turn has ended in the middle of some work, which it will start again."""
+
+
 def _reading_order(diagnostic: Diagnostic) -> tuple[str, int, int]:
     at = diagnostic.position
     return (at.source.path, at.line, at.column) if at else ("", 0, 0)

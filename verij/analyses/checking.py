@@ -63,7 +63,6 @@ def check(
     wanted[:0] = [] if formulas else [("noDeadlock", "AG !deadlock", _NO_DEADLOCK)]
 
     def work() -> CheckResult:
-        model.drawing()
         for atom in (each for formula in read for each in subformulas(formula) if isinstance(each, Atom)):
             model.condition(atom.routine)  # refuses side effects before any long work
         explored, allowed = closed_loop(model, supervisor, engine) if supervisor else (explore(model, engine), None)

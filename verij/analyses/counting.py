@@ -44,7 +44,6 @@ def count_states(model: Model, engine: str = "auto", with_fields: bool = False) 
         model.mark_lines()
 
     def work() -> StateCount:
-        model.drawing()
         explored = explore(model, engine)
         if error := error_trace(explored):
             return StateCount(explored.engine, error)

@@ -52,6 +52,7 @@ class CheckedModel:
         for symbol in top_level:
             checker.check_class(symbol)
         checker.raise_refusals()
+        self.named_enums = [each for each in checker.table.classes.values() if each.is_library and each.constants]
         self.symbol = _model_class(declared, main)
         self.constructor = _no_argument_constructor(self.symbol)
         (self.transition,) = _transitions(self.symbol)

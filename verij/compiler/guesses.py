@@ -105,7 +105,9 @@ class Guesses:
                 message = f"calls nest more than {subject} deep, so {guess.name} may never return"
                 raise LimitReached("recursion-limit", message, node.at, "check its base case, or write a loop")
             case "array":
-                raise LimitReached("array-limit", f"this array has over {subject:,} elements", node.at, "make it smaller")
+                raise LimitReached(
+                    "array-limit", f"this array has over {subject:,} elements", node.at, "make it smaller"
+                )
             case "commit":
                 assert isinstance(subject, tuple)
                 site, type_ = subject

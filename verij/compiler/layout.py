@@ -129,7 +129,9 @@ class Layout:
         if content.sample is None:
             owned = sorted(content.classes - self.guesses.pooled, key=types.qualified_name)
             depths = self.guesses.depths
-            cells = {each: self.cells.add(Cell(each)) for each in owned if outer.count(each) < depths[place.top.family, each]}
+            cells = {
+                each: self.cells.add(Cell(each)) for each in owned if outer.count(each) < depths[place.top.family, each]
+            }
             shared = [numbers[each] for each in content.classes & self.guesses.pooled for numbers in self._pool_cells]
             fixed = [
                 self.cells.string(each).value if isinstance(each, str) else each

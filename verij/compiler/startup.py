@@ -60,7 +60,7 @@ class ModelExecutor(NativeExecutor):
         try:
             self.use_class(self.model.symbol)
             self.memory.on_load, self.memory.on_store = self._check_load, self._check_store
-            for symbol in (*self.model.checker.classes, *self.guesses.library_statics):
+            for symbol in (*self.model.checker.classes, *self.model.named_enums, *self.guesses.library_statics):
                 self.use_class(symbol)
         except Unreachable:
             failure = next((each for each in self.flow.nodes.values() if isinstance(each, Fail)), None)

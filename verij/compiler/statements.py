@@ -181,8 +181,7 @@ class StatementExecutor(LoopExecutor):
             left += if_over
             self.resume(if_not)
             is_noticed = TRUE if index.low >= size.high else self.fetch(has_changed)
-            self.fail_if(is_noticed, "ConcurrentModificationException", ("the list changed during for-each",), at
-            )
+            self.fail_if(is_noticed, "ConcurrentModificationException", ("the list changed during for-each",), at)
             value = self.memory.element(self.fetch(collection), index) or zero(statement.element.type)
             self.flow.put(self.path, element, value)
             self.flow.put(self.path, has_changed, FALSE)

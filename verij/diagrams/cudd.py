@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from verij.diagrams.portable import FALSE_NODE, TRUE_NODE, Diagram
-from verij.errors import LimitReached
+from verij.errors import LimitReached, OutOfTime
 from verij.limits import watch
 
 _POINTER, _INT, _SIZE = ctypes.c_void_p, ctypes.c_int, ctypes.c_size_t
@@ -64,10 +64,6 @@ REMEDY = "dd ships it for x86-64 Linux with Python 3.11 to 3.13; elsewhere, see 
 
 class TooLarge(Exception):
     """An operation needed more nodes than `Manager.limited` allows."""
-
-
-class OutOfTime(Exception):
-    """`Manager.deadline` passed during an operation."""
 
 
 class _Library:
@@ -329,8 +325,8 @@ class Manager:
 
     @contextmanager
     def deadline(self, until: float) -> Iterator[None]:
-        self._stopper.deadline = until
+        outer, self._stopper.deadline = self._stopper.deadline, until
         try:
             yield
         finally:
-            self._stopper.deadline = float("inf")
+            self._stopper.deadline = outer

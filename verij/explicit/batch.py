@@ -1,11 +1,14 @@
 """Runs a program on many executions at once: a choice repeats rows, a branch splits them, and equal rows merge."""
 
 import heapq
+import math
+import time
 from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
 
+from verij.errors import OutOfTime
 from verij.explicit.evaluation import Evaluator, key_places
 from verij.explicit.packing import Packing
 from verij.explicit.table import RowTable
@@ -85,6 +88,7 @@ class Run:
 class BatchRunner:
     def __init__(self, program: Program, keeps_players: bool = False) -> None:
         self.program, self._keeps_players = program, keeps_players
+        self.deadline = math.inf
         self._evaluators: dict[int, Evaluator] = {}
         self._conditions: dict[Choose, Evaluator] = {}
         self._places: dict[Branch, Callable[[Column], Column]] = {}
@@ -101,6 +105,8 @@ class BatchRunner:
         waiting, queue = {start: [first]}, [start]
         while queue:
             poll()
+            if time.monotonic() > self.deadline:
+                raise OutOfTime
             index = heapq.heappop(queue)
             node, parts = program.nodes[index], waiting.pop(index)
             if isinstance(node, Drop):

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from verij.errors import Position
+from verij.errors import OutOfTime, Position
 from verij.explicit.batch import BatchRunner, Run
 from verij.explicit.scalar import Runner, blank_state
 from verij.explicit.space import ExplicitSpace
@@ -32,6 +32,7 @@ class ExplicitExploration:
         self._initial = -1  # how many initial states there are, once known
         self._next = self._layer_end = 0
         self._rows_each = 1.0
+        self._patience = 0.0  # how far past its time a batch may go
         self._failures: list[Failure] = []
         self._deadlocks: list[int | Column] = []
 
@@ -48,6 +49,15 @@ class ExplicitExploration:
 
     def advance(self, until: float) -> bool:
         watch().begin("exploring", lambda: f"{len(self._store):,} states, depth {self.depth:,}")
+        began = time.monotonic()
+        self._batch.deadline = until + self._patience + (until - began)
+        try:
+            return self._advance(until)
+        except OutOfTime:
+            self._patience = 2 * (time.monotonic() - began)
+            return False
+
+    def _advance(self, until: float) -> bool:
         if self._initial < 0:
             self._start()
         while not self._is_finished():
@@ -64,7 +74,9 @@ class ExplicitExploration:
 
     def _start(self) -> None:
         store, state = self._store, blank_state(self._task.start)
-        run = store.run(BatchRunner(self._task.start), lambda: [np.array([word]) for word in store.packing.pack(state)])
+        runner = BatchRunner(self._task.start)
+        runner.deadline = self._batch.deadline
+        run = store.run(runner, lambda: [np.array([word]) for word in store.packing.pack(state)])
         self._passed.update(node for node in run.passed if isinstance(node, Note))
         self._note_failures([(node, None) for node, _ in run.stops], always=True)
         self._initial = len(store)

@@ -4,8 +4,8 @@ import time
 from collections.abc import Mapping
 from functools import reduce
 
-from verij.diagrams.cudd import Bdd, OutOfTime
-from verij.errors import Position
+from verij.diagrams.cudd import Bdd
+from verij.errors import OutOfTime, Position
 from verij.explicit.scalar import blank_state
 from verij.limits import watch
 from verij.program.expressions import Slot

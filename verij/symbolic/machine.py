@@ -1,6 +1,7 @@
 """Pushes sets of states through a program, stage by stage."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import reduce
@@ -22,6 +23,7 @@ from verij.symbolic.tables import Table
 FAILED, ALARM = -1, -2
 _FIRST_PRICE = 3000  # of clustering, in nodes of the sets that could have gone through the stages instead
 _PASS_OVERHEAD = 100
+_DETAIL_COST = 8
 
 Sets = dict[int, Bdd]
 
@@ -32,7 +34,18 @@ class Pass:
     def __init__(self, graph: Graph, players: Mapping[int, Chooser], keeps_sets: bool) -> None:
         self.graph, self.players, self.keeps_sets = graph, players, keeps_sets
         self.arrived: Sets = {}  # at each node
+        self.left: dict[Relation, Bdd] = {}  # by each edge
         self.ends: set[int] = set()  # those reached
+        self._used: dict[Relation, Relation] = {}
+
+    def preimage(self, source: int, edge: Edge, after: Bdd) -> Bdd:
+        """Within what has arrived. Outside it the sets are often far larger, above all when bits change places."""
+        relation = edge.relation
+        if relation not in self.left:
+            return self.arrived[source] & relation.formula if edge.target in self.ends else after.manager.false
+        if relation not in self._used:
+            self._used[relation] = relation.within(self.arrived[source])
+        return self._used[relation].preimage(after & self.left[relation] if relation.copies else after)
 
 
 class Supervision(NamedTuple):
@@ -76,36 +89,50 @@ class Machine:
         self, states: Bdd, keeps_sets: bool = False, under: Supervision | None = None, in_detail: bool = False
     ) -> Pass:
         """In detail, each node of the program is one of the graph."""
-        allowed = under.allowed if under else {}
-        self._rent += states.size + _PASS_OVERHEAD if self._clusters is None else 0
-        if self._clusters is None and self._rent > self._price and not (in_detail or under):
-            self._clusters = self._cluster()
-        known = (under.along.graph, under.along.players) if under else self._clusters
-        if known and not in_detail:
-            result = Pass(*known, keeps_sets)
-            self._forward(result, states, allowed, is_detailed=False)
-            if ALARM not in result.ends:
+        entering = {0: states.exists(self.encoding.manager.cube(self.encoding.bits(self.program.stale[0])))}
+        if under and not in_detail:
+            self._forward(result := Pass(under.along.graph, under.along.players, keeps_sets), entering, under.allowed)
+            return result
+        self._rent += 0 if self._clusters else states.size + _PASS_OVERHEAD
+        while not in_detail and (self._clusters or self._rent > self._price):
+            self._clusters = self._clusters or self._cluster()
+            alarming = self._forward(result := Pass(*self._clusters, keeps_sets), dict(entering), {})
+            if not alarming:
                 return result
             self._clusters, self._rent, self._price = None, 0, 2 * self._price
+            if not self._tables and _DETAIL_COST * states.size > self._price:
+                # Following only the executions that do something new is cheaper than following all.
+                self._in_detail(alarming, False, {}, entering)
+                self._rent = self._price + 1
+        return self._in_detail(entering, keeps_sets, under.allowed if under else {}, {})
+
+    def _in_detail(self, waiting: Sets, keeps_sets: bool, allowed: Sets, others: Sets) -> Pass:
+        """`others` are kept up to date if slots get more bits."""
         result = Pass({}, self._players, keeps_sets)
-        self._forward(result, states, allowed, is_detailed=True)
+
+        def prepare(index: int) -> None:
+            result.graph[index] = self._prepared(index, waiting, [waiting, result.arrived, others]).edges
+
+        self._forward(result, waiting, allowed, prepare)
         raise_if_unanswerable([self.program.nodes[end] for end in sorted(result.ends)])
         return result
 
     def outcome(self, result: Pass) -> Bdd:
         return result.arrived.get(self.done, self.encoding.manager.false)
 
-    def _forward(self, result: Pass, states: Bdd, allowed: Sets, is_detailed: bool) -> None:
+    def _forward(
+        self, result: Pass, waiting: Sets, allowed: Sets, prepare: Callable[[int], None] | None = None
+    ) -> Sets:
+        """Stops at an alarm, and returns what has set it off."""
         nodes, poll = self.program.nodes, watch().poll
-        waiting = {0: states.exists(self.encoding.manager.cube(self.encoding.bits(self.program.stale[0])))}
-        queue, turns = [0], 0
+        queue, turns = list(waiting), 0
         while queue:
             poll()
             index = heapq.heappop(queue)
             if index in allowed:
                 waiting[index] &= allowed[index]
-            if is_detailed and index != self.done and not is_end(self.program, index):
-                result.graph[index] = self._prepared(index, waiting, result.arrived).edges
+            if prepare and index != self.done and not is_end(self.program, index):
+                prepare(index)
             here = waiting.pop(index)
             if result.keeps_sets or index == self.done:
                 result.arrived[index] = here | result.arrived.get(index, here)
@@ -118,11 +145,14 @@ class Machine:
                     if target not in result.ends and here.meets(relation.formula):
                         result.ends.add(target)
                         if target == ALARM:
-                            return
+                            return {index: here & relation.formula}
                 elif image := relation.image(here):
+                    if result.keeps_sets:
+                        result.left[relation] = image | result.left.get(relation, image)
                     if target not in waiting:
                         heapq.heappush(queue, target)
                     waiting[target] = image | waiting.get(target, image)
+        return {}
 
     def backward(self, result: Pass, targets: Sets, live: Sets | None = None) -> Sets:
         """At each node, what has arrived there and can go on to the targets.
@@ -134,8 +164,10 @@ class Machine:
         has_loops = any(0 <= edge.target <= source for source, edges in result.graph.items() for edge in edges)
 
         def before(index: int, sets: Callable[[int], Bdd]) -> Bdd:
-            parts = [edge.relation.preimage(after) for edge in result.graph[index] if (after := sets(edge.target))]
-            return reduce(Bdd.__or__, [part & result.arrived[index] for part in parts], false)
+            parts = [
+                result.preimage(index, edge, after) for edge in result.graph[index] if (after := sets(edge.target))
+            ]
+            return reduce(Bdd.__or__, parts, false)
 
         changed = True
         while changed:
@@ -161,7 +193,7 @@ class Machine:
             self._stages[index] = Stage(self.encoding, self.program, index, self._tables)
         return self._stages[index]
 
-    def _prepared(self, index: int, waiting: Sets, arrived: Sets) -> Stage:
+    def _prepared(self, index: int, waiting: Sets, sets: list[Sets]) -> Stage:
         """The node's stage, after giving it the table entries and the bits that the waiting set needs."""
         encoding, node = self.encoding, self.program.nodes[index]
         while True:
@@ -175,7 +207,8 @@ class Machine:
                 ends = [
                     words.extreme(word, where, is_greatest) for word in overflow.values for is_greatest in (False, True)
                 ]
-                self._widen(overflow.slot, min(ends), max(ends), [waiting, arrived])
+                with encoding.manager.deadline(math.inf):  # half done, it would leave the sets inconsistent
+                    self._widen(overflow.slot, min(ends), max(ends), sets)
             else:
                 if isinstance(node, Choose) or (isinstance(node, Note) and here.meets(stage.noted)):
                     self.passed.add(node)

@@ -17,6 +17,7 @@ class Order:
         self._ranges = ranges
         self._positions: dict[Slot, float] = {slot: index for index, slot in enumerate(step.state)}
         self._groups: dict[Slot, tuple[float, bool]] = {}  # where its interleaved bits go, and whether all of them do
+        self._raised = 0.0  # keeps raised slots apart
         self.admit(step)
 
     def key(self, slot: Slot, bit: int, is_sign: bool) -> BitKey:
@@ -28,7 +29,7 @@ class Order:
 
     def admit(self, program: Program) -> None:
         """Finds places for a program's temporaries, beside the slots that they come from or go to."""
-        positions = self._positions
+        positions, fixed = self._positions, set(self._groups)
         copied_to: dict[Expr, Slot] = {}
         for node in reversed(program.nodes):
             for slot, value in node.values.items() if isinstance(node, Assign) else ():
@@ -53,7 +54,20 @@ class Order:
             else:
                 anchor = min(outputs or inputs or [0]) - 0.5
             positions[slot] = anchor + _NUDGE * (1 + len(positions) % 100_000)
+        self._raise_selectors(program, fixed)
         self._group(program)
+
+    def _raise_selectors(self, program: Program, fixed: set[Slot]) -> None:
+        """An index goes before what it selects from: below it, a diagram would have to remember all the elements."""
+        positions = self._positions
+        for expr in postorder(expr for node in program.nodes for expr in node.reads()):
+            selector = expr.args[0].few_slots if expr.op == "case" else None
+            if selector and len(selector) <= 2 and len(options := slots_of(*expr.args[1:]) - selector) > 2:
+                first = min(positions[each] for each in options)
+                for slot in sorted(selector - fixed, key=positions.__getitem__, reverse=True):
+                    if positions[slot] > first:
+                        positions[slot] = first = first - _NUDGE / 4 - self._raised
+                        self._raised += _NUDGE / 1000
 
     def _group(self, program: Program) -> None:
         """Slots that meet in arithmetic or comparisons form a group."""

@@ -48,6 +48,9 @@ class Relation:
     def preimage(self, after: Bdd) -> Bdd:
         return after.renamed(self._backward).and_exists(self.formula, self._after)
 
+    def within(self, before: Bdd) -> "Relation":
+        return Relation(self.formula & before, self.written, self.copies, self.consumed)
+
     def then_guard(self, guard: Bdd) -> "Relation":
         """Where this edge can lead into the guard."""
         return Relation(self.preimage(guard))

@@ -54,6 +54,7 @@ class SymbolicSpace:
         self._start, self._step, self._regions = start, step, regions
         self._expanded, self._under = expanded, under
         self._encoding = step.encoding
+        self._last_losing: tuple[Bdd, Sets] | None = None
 
     @cached_property
     def _pass(self) -> Pass:
@@ -89,7 +90,12 @@ class SymbolicSpace:
         return self._step.failing(self._pass) | torn_states(self._step, self._pass)
 
     def _losing(self, targets: Bdd) -> Sets:
-        return self._step.backward(self._pass, self._errors | {self._step.done: targets}, self._live)
+        if self._last_losing is None or self._last_losing[0] != targets:
+            self._last_losing = (
+                targets,
+                self._step.backward(self._pass, self._errors | {self._step.done: targets}, self._live),
+            )
+        return self._last_losing[1]
 
     def attractor(self, targets: Bdd, within: Bdd, force: Force) -> Bdd:
         found = new = targets

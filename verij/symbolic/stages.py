@@ -61,7 +61,9 @@ class Stage:
                     table.is_last_resort = True
         if table is None:
             roots = [each for each in node.reads() if each is not getattr(node, "possible", None)]
-            table = tables[node] = Table(encoding, list(dict.fromkeys(each for each in roots if each.args)), slots_of(*roots))
+            table = tables[node] = Table(
+                encoding, list(dict.fromkeys(each for each in roots if each.args)), slots_of(*roots)
+            )
         self._clear([table])
         evaluation = Evaluation(encoding, self._tabulated)
         evaluation.given.update(table.words)
