@@ -1,9 +1,9 @@
 """Explores a model with one engine, or lets both take turns until one finishes."""
 
-import math
+import gc
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,14 +12,17 @@ from verij.diagrams import cudd
 from verij.errors import LimitReached, Position, Refusal
 from verij.explicit.exploration import ExplicitExploration
 from verij.explicit.probe import Probe
+from verij.limits import watch
 from verij.model import Model
 from verij.program.graph import Choose, Outgrown
-from verij.space import Exploration, Failure, Region, Space, Task, kind_of
+from verij.space import Exploration, Failure, Region, Space, Task, keeps_growing, kind_of
 
 ENGINES = ("auto", "symbolic", "explicit")
 _FIRST_TURN = 0.03  # seconds, in which the explicit engine finishes a small model
 _LEAST_SHARE = 0.08  # of the time, for the engine that is behind
 _HEAD_START = 0.6  # seconds that the symbolic engine needs to build its relations and get up to speed
+_LONG_TURN = 2.0
+_SUSPECT_DEPTH = 300
 _WIDE = 500  # waiting states
 
 
@@ -51,15 +54,20 @@ def explore(model: Model, engine: str, within: Region | None = None) -> Explored
     """With a region, only its states are left, and errors do not end the search. May raise `Outgrown`."""
     compilation = model.compilation()
     start, step, is_game = compilation.bare_start, compilation.bare_step, within is not None
-    task = Task(start, step, Probe(start, step, within, is_game).run(), within, is_game)
+    probe = Probe(start, step, within, is_game)
+    task = Task(start, step, probe.run(), within, is_game)
     if engine != "explicit" and not cudd.is_available():
         warnings.warn(
             NoCudd(f"dd is installed without CUDD, so verij uses its explicit engine; {cudd.REMEDY}"), stacklevel=1
         )
         engine = "explicit"
-    exploration = _race(task) if engine == "auto" else _ALONE[engine](task)
-    while not exploration.advance(math.inf):
-        pass
+    has_climbed = False
+    for exploration in _race(task) if engine == "auto" else _alone(_ALONE[engine](task)):
+        # Where several fields grow for ever, layers get so wide that the search would never get to its depth limit.
+        if exploration.depth > _SUSPECT_DEPTH and not has_climbed and exploration.found() > _WIDE * exploration.depth:
+            has_climbed = True
+            if slot := probe.growing_slot(watch().limits.depth):
+                raise keeps_growing(slot.name)
     explored = Explored(model, exploration.space(), exploration.name, exploration.failure, exploration.reached)
     if not (explored.space.initial or explored.failure):
         remedy = "check its assume calls, the ranges of its choices and the parameters"
@@ -82,15 +90,33 @@ def _symbolic(task: Task) -> Exploration[Any]:
 _ALONE: dict[str, Callable[[Task], Exploration[Any]]] = {"explicit": ExplicitExploration, "symbolic": _symbolic}
 
 
-def _race(task: Task) -> Exploration[Any]:
+def _show_progress(*explorations: Exploration[Any]) -> None:
+    def progress() -> str:
+        best = max(explorations, key=lambda each: each.counted)
+        return f"{best.counted:,} states so far, depth {max(best.depth, 0):,}, {best.name} engine"
+
+    watch().begin("exploring", progress)
+
+
+def _alone(exploration: Exploration[Any]) -> Iterator[Exploration[Any]]:
+    """Yields after each turn; the last time, it has finished."""
+    _show_progress(exploration)
+    while not exploration.advance(time.monotonic() + _LONG_TURN, may_stop_midway=False):
+        yield exploration
+    yield exploration
+
+
+def _race(task: Task) -> Iterator[Exploration[Any]]:
     """Both count the same states, so time goes mostly to the one that has found more of them a second."""
     explicit = ExplicitExploration(task)
+    _show_progress(explicit)
     began = time.monotonic()
     if explicit.advance(began + _FIRST_TURN):
-        return explicit
-    spent: dict[Exploration[Any], float] = {explicit: time.monotonic() - began}
+        yield explicit
+        return
     symbolic = _symbolic(task)
-    spent[symbolic] = 0.0
+    _show_progress(explicit, symbolic)
+    spent = {explicit: time.monotonic() - began, symbolic: 0.0}
     found = {explicit: explicit.found(), symbolic: 0}
     while True:
         is_starting = spent[symbolic] < _HEAD_START and explicit.width > _WIDE
@@ -98,15 +124,24 @@ def _race(task: Task) -> Exploration[Any]:
         is_ahead = found[symbolic] * round(1e6 * spent[explicit]) > found[explicit] * round(1e6 * spent[symbolic])
         leader, other = (symbolic, explicit) if is_starting or is_ahead else (explicit, symbolic)
         total = sum(spent.values())
-        runner = other if spent[other] < _LEAST_SHARE * total else leader
+        # While most of the explicit engine's states still wait, its end is not in sight, however fast it goes.
+        is_open = leader is explicit and 2 * explicit.width > found[explicit]
+        runner = other if spent[other] < (0.5 if is_open else _LEAST_SHARE) * total else leader
         began = time.monotonic()
         try:
-            if runner.advance(began + max(_FIRST_TURN, total * _LEAST_SHARE / 2)):
-                return runner
+            is_finished = runner.advance(began + max(_FIRST_TURN, total * _LEAST_SHARE / 2))
         except LimitReached as limit:
             if limit.diagnostics[0].code != "memory-limit":
                 raise
-            # The explicit engine takes memory with every state, so it is the one to give up unless it is ahead.
-            return leader
+            break
         found[runner] = runner.found()
         spent[runner] += time.monotonic() - began
+        yield runner
+        if is_finished:
+            return
+    # Whichever met the limit may be in the middle of something, so the better one starts again with all the memory.
+    name = leader.name
+    del explicit, symbolic, leader, other, runner, spent, found
+    watch().begin("exploring")
+    gc.collect()
+    yield from _alone(_ALONE[name](task))

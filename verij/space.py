@@ -110,11 +110,16 @@ class Exploration(Protocol[S]):
     """Breadth-first, and resumable, so that engines can take turns."""
 
     name: str
+    depth: int
     failure: Failure | None  # one of the shallowest; exploration ends there
     reached: set[Choose | Position]  # a node for each kind of choice that steps make, and the noted lines
 
-    def advance(self, until: float) -> bool:
-        """Works until about that monotonic time. True once there is nothing left."""
+    def advance(self, until: float, may_stop_midway: bool = True) -> bool:
+        """Works until about that monotonic time. True once there is nothing left. Work stopped midway is redone."""
+
+    @property
+    def counted(self) -> int:
+        """The states found, as last counted."""
 
     def found(self) -> int: ...
     def space(self) -> Space[S]: ...
@@ -159,6 +164,9 @@ def too_deep(program: Program, first: State, last: State) -> LimitReached:
         start, end = map(from_bits, values) if slot.sort is DOUBLE else values
         return 0 if slot.sort is REF else abs(end - start)
 
-    field = program.state[max(range(len(first)), key=distance)].name
+    return keeps_growing(program.state[max(range(len(first)), key=distance)].name)
+
+
+def keeps_growing(field: str) -> LimitReached:
     message = f"new states still appear after {watch().limits.depth:,} steps, and {field} keeps growing"
     return LimitReached("depth-limit", message, remedy=f"bound {field} in the model, or raise --max-depth")

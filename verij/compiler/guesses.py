@@ -13,6 +13,7 @@ from verij.program.expressions import Expr
 from verij.program.graph import Outgrow
 
 FIRST_CAPACITY = 4
+_POOL_SHARE = 4  # the pool's code grows with the square of its size, so it gets this part of the capacity limit
 _MAX_COMMIT_FAILURES = 3
 
 
@@ -34,6 +35,7 @@ class Guess(NamedTuple):
     kind: str
     subject: Hashable
     name: str = ""  # for messages
+    size: int = 0  # of a tree, in objects
 
 
 class Guesses:
@@ -71,7 +73,7 @@ class Guesses:
         assert isinstance(guess, Guess)
         subject = guess.subject
 
-        def grown(size: int, factor: float, what: str) -> int:
+        def grown(size: int, factor: float, what: str, limit: int = limit) -> int:
             if size >= limit:
                 remedy = "bound it in the model, or raise --max-capacity"
                 raise LimitReached("capacity-limit", what.format(guess.name, limit), node.at, remedy)
@@ -82,14 +84,17 @@ class Guesses:
                 content = self.contents[subject]
                 content.capacity = grown(content.capacity, 2, "{} grows beyond {} elements")
             case "pool":
-                self.pool_size = grown(self.pool_size, 1.5, "the shared objects of {} grow beyond {}")
+                self.pool_size = grown(
+                    self.pool_size, 1.5, "the shared objects of {} grow beyond {}", limit // _POOL_SHARE
+                )
             case "depth" | "tree":
                 assert isinstance(subject, tuple)
-                type_, depth = _type(subject[1]), self.depths[subject]
+                type_ = _type(subject[1])
                 if guess.kind == "depth":
-                    self.depths[subject] += max(1, depth // 2)
-                elif is_plain(type_):  # equal values must not depend on being shared
-                    self.depths[subject] = grown(depth, 1.5, f"values of {type_} nest more than {limit} deep")
+                    self.depths[subject] = grown(self.depths[subject], 1.5, "{} grows beyond {} nested objects")
+                elif is_plain(type_):  # in the pool, equal values would differ by being shared
+                    grown(guess.size, 2, "{} needs room for more than {} nested values")
+                    self.depths[subject] += 1
                 else:
                     self.pooled.add(type_)
             case "shared":

@@ -12,12 +12,13 @@ from verij.compiler.layout import Home, Layout, Place
 from verij.compiler.memory import Memory
 from verij.compiler.survey import ELEMENTS
 from verij.errors import Position
+from verij.limits import watch
 from verij.program import build
 from verij.program.expressions import FALSE, NULL, TRUE, Expr, Slot, blank
 from verij.program.graph import Outgrow
 from verij.program.operators import REF
 
-_MAX_NESTED_HOMES = 16  # a longer chain or a larger tree goes into the pool, whose code grows more slowly
+_MAX_TREE_HOMES = 16  # a deeper tree needs exponentially many, and goes into the pool instead
 
 
 class Outcome(Enum):
@@ -88,6 +89,13 @@ def _above(place: Place) -> list[Place]:
     return found
 
 
+def _homes_under(place: Place) -> list[Home]:
+    found = list(place.homes.values())
+    for home in found:  # it grows meanwhile
+        found += [inner for member in home.places.values() for inner in member.homes.values()]
+    return found
+
+
 def _outermost(places: list[Place]) -> list[Place]:
     all_of_them = dict.fromkeys(places)
     return [place for place in all_of_them if not any(each in all_of_them for each in _above(place))]
@@ -103,6 +111,7 @@ class _Packing:
         self.claims: defaultdict[int, list[tuple[Expr, int]]] = defaultdict(list)  # where each object goes, and when
         self.outgrown: defaultdict[Guess, list[Expr]] = defaultdict(list)
         self.queue = [NULL] * len(layout.pool)  # the shared objects in the order met
+        self._depth_guesses: dict[tuple[Place, Type], Guess] = {}
         self.is_queued = [FALSE] * len(layout.pool)
 
     def pack_in_place(self, place: Place) -> None:
@@ -156,11 +165,18 @@ class _Packing:
             elif type_ in self.layout.guesses.pooled:
                 tag = self._enqueue(type_, source, holds)
             else:
-                homes = [each for each in self.layout.homes.values() if each.parent and each.parent.top is place.top]
-                is_small = sum(self.cells[each.cell].type == type_ for each in homes) < _MAX_NESTED_HOMES
-                self.outgrown[Guess("depth" if is_small else "tree", (place.top.family, type_))].append(holds)
+                self.outgrown[self._too_deep(place.top, type_)].append(holds)
             tags.update(dict.fromkeys(cells, tag))
         return value if all(tag.value == cell for cell, tag in tags.items()) else build.case(value, tags)
+
+    def _too_deep(self, top: Place, type_: Type) -> Guess:
+        if (top, type_) not in self._depth_guesses:
+            nested = sum(self.cells[home.cell].type == type_ for home in _homes_under(top))
+            is_chain = nested <= max(self.layout.guesses.depths[top.family, type_], _MAX_TREE_HOMES)
+            self._depth_guesses[top, type_] = Guess(
+                "depth" if is_chain else "tree", (top.family, type_), top.name, nested
+            )
+        return self._depth_guesses[top, type_]
 
     def _claim(self, home: Home, source: Expr, holds: Expr) -> None:
         type_ = self.cells[home.cell].type
@@ -168,6 +184,7 @@ class _Packing:
             self.claims[cell].append((build.and_(holds, build.equal(source, build.reference(cell))), home.cell))
 
     def _pack_object(self, home: Home, source: Expr | None, guard: Expr) -> None:
+        watch().poll()
         self.overwritten[home.cell] = home
         origin = self.layout.homes.get(source.value) if source and source.is_const else None
         is_alike = origin and (origin.owner == home.owner or not is_sequence(self.cells[home.cell].type))

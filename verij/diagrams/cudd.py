@@ -284,6 +284,11 @@ class Manager:
             cudd.IterDerefBdd(self.pointer, self.released.pop())
         return Bdd(self, node ^ flip)
 
+    def poll(self) -> None:
+        """For long runs of small operations, during which CUDD does not ask."""
+        if self._stopper(None) and self._stopper.reason:
+            raise self._stopper.reason
+
     def new_variable(self, level: int) -> int:
         node = self.cudd.bddNewVarAtLevel(self.pointer, level)
         if not node:

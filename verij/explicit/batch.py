@@ -215,7 +215,7 @@ class BatchRunner:
     ) -> Rows:
         """Makes a vertex for each distinct row, where that is needed or has been paying off."""
         pause, last_pause = self._merge_pauses.get(index, (0, 0))
-        is_worth_trying = len(rows) >= _MIN_ROWS_TO_MERGE and index > 0
+        is_worth_trying = len(rows) >= _MIN_ROWS_TO_MERGE and bool(index or self.program.stale[0])
         numbers, distinct = None, rows
         if is_worth_trying and pause:
             self._merge_pauses[index] = pause - 1, last_pause

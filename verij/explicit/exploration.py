@@ -1,5 +1,6 @@
 """Breadth-first search. A narrow layer is expanded state by state, where numpy's cost for each call would dominate."""
 
+import math
 import time
 
 import numpy as np
@@ -36,6 +37,10 @@ class ExplicitExploration:
         self._failures: list[Failure] = []
         self._deadlocks: list[int | Column] = []
 
+    @property
+    def counted(self) -> int:
+        return len(self._store)
+
     def found(self) -> int:
         return len(self._store)
 
@@ -47,10 +52,9 @@ class ExplicitExploration:
     def space(self) -> ExplicitSpace:
         return ExplicitSpace.explored(self._store, self._task, self._initial, self._next, self._deadlocks)
 
-    def advance(self, until: float) -> bool:
-        watch().begin("exploring", lambda: f"{len(self._store):,} states, depth {self.depth:,}")
+    def advance(self, until: float, may_stop_midway: bool = True) -> bool:
         began = time.monotonic()
-        self._batch.deadline = until + self._patience + (until - began)
+        self._batch.deadline = until + self._patience + (until - began) if may_stop_midway else math.inf
         try:
             return self._advance(until)
         except OutOfTime:

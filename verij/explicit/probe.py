@@ -9,11 +9,14 @@ from collections.abc import Sequence
 
 from verij.errors import Position
 from verij.explicit.scalar import Runner, Values, blank_state
+from verij.limits import watch
+from verij.program.expressions import Slot
 from verij.program.graph import Choose, Done, Drop, Fail, Node, Note, Outgrow, Outgrown, Program, State
-from verij.program.operators import DOUBLE
+from verij.program.operators import DOUBLE, INT, LONG
 from verij.space import Ranges, Region
 
 _WALK_LENGTH, _LEANING_STEPS = 200, 20
+_CLIMBING_PATIENCE = 4000  # steps without a new record
 _LEAST_EFFORT, _MOST_EFFORT = 1500, 20_000  # in choices and steps; not in time, so that results can be repeated
 
 
@@ -27,29 +30,59 @@ class Probe:
         self._effort = 0
         self._leanings: dict[Position, int | None] = {}
         self._is_stuck = False  # the last step led nowhere new, so the next leans nowhere
-        self.steps = 0
-        self.visited: set[State] = set()
+        self._visited: set[State] = set()
 
     def run(self) -> Ranges:
         """Raises `Outgrown` if a run does. Goes on while it learns something."""
         ranges: Ranges = {}
         enough = _LEAST_EFFORT
         while self._effort < min(enough, _MOST_EFFORT):
-            known = len(self.visited)
+            known = len(self._visited)
             has_failed = self._walk()
             latest = _merged(self._start.ranges(), self._step.ranges())
             if _widths(latest) != _widths(ranges):
                 enough = max(enough, 2 * self._effort)
             ranges = latest
-            if has_failed or not self._may_walk or len(self.visited) == known:
+            if has_failed or not self._may_walk or len(self._visited) == known:
                 break
         return ranges
+
+    def growing_slot(self, records: int) -> Slot | None:
+        """A number that random steps can push further out that many times, if they find one."""
+        end, values = self._execute(self._start, blank_state(self._start.program))
+        if not (isinstance(end, Done) and self._may_walk):
+            return None
+        slots, self._is_stuck = self._step.program.state, True
+        state = best = self._start.state_of(values)
+        spans = {
+            place: [state[place], state[place], 0]
+            for place, slot in enumerate(slots)
+            if slot.sort in (INT, LONG, DOUBLE)
+        }
+        idle = 0
+        while idle < _CLIMBING_PATIENCE:
+            watch().poll()
+            end, values = self._execute(
+                self._step, best if idle % _LEANING_STEPS == 0 and idle < _CLIMBING_PATIENCE // 2 else state
+            )
+            if isinstance(end, Fail) and not self._goes_past_errors:
+                return None
+            idle += 1
+            if isinstance(end, Done) and self._is_within(successor := self._step.state_of(values)):
+                state = successor
+                for place, span in spans.items():
+                    if not span[0] <= state[place] <= span[1]:
+                        span[:] = min(span[0], state[place]), max(span[1], state[place]), span[2] + 1
+                        best, idle = state, 0
+                        if span[2] > records:
+                            return slots[place]
+        return None
 
     def _walk(self) -> bool:
         """Whether it met an error that will end the exploration too."""
         end, values = self._execute(self._start, blank_state(self._start.program))
         state = self._start.state_of(values) if isinstance(end, Done) else None
-        for step in range(_WALK_LENGTH):
+        for step in range(_WALK_LENGTH + 2 * min(len(self._step.program.state), _WALK_LENGTH * 4)):
             if state is None or not self._may_walk or (isinstance(end, Fail) and not self._goes_past_errors):
                 break
             if step % _LEANING_STEPS == 0:
@@ -57,8 +90,7 @@ class Probe:
             end, values = self._execute(self._step, state)
             successor = self._step.state_of(values) if isinstance(end, Done) else state
             self._is_stuck = successor == state or not self._is_within(successor)
-            self.steps += 1
-            self.visited.add(successor)
+            self._visited.add(successor)
             state = state if self._is_stuck else successor
         return isinstance(end, Fail) and not self._goes_past_errors
 

@@ -262,6 +262,10 @@ public interface Comparator<T> {
     static <T> Comparator<T> reverseOrder() { return (a, b) -> ((Comparable<T>) b).compareTo(a); }
     static <T, U> Comparator<T> comparing(Function<? super T, U> key) { return comparing(key, naturalOrder()); }
 
+    default <U> Comparator<T> thenComparing(Function<? super T, U> key, Comparator<? super U> order) {
+        return then(comparing(key, order));
+    }
+
     static <T, U> Comparator<T> comparing(Function<? super T, U> key, Comparator<? super U> order) {
         return (a, b) -> order.compare(key.apply(a), key.apply(b));
     }

@@ -33,6 +33,8 @@ class Evaluation:
     def word(self, expr: Expr) -> Word:
         if expr not in self.given:
             self.given[expr] = self._word(expr)
+            if not len(self.given) & 31:
+                self._manager.poll()
         return self.given[expr]
 
     def code(self, expr: Expr, slot: Slot) -> Word:

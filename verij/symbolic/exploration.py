@@ -1,5 +1,6 @@
 """Breadth-first reachability on diagrams."""
 
+import math
 import time
 from collections.abc import Mapping
 from functools import reduce
@@ -33,7 +34,7 @@ class SymbolicExploration:
         self._step = Machine(encoding, task.step, self._extend, is_game=task.goes_past_errors)
         self._initial = self._states = self._frontier = self._expanded = self._source = encoding.manager.false
         self._has_started = False
-        self._counted, self._count_due = 0, 0.0
+        self.counted, self._count_due = 0, 0.0
         self._patience = 0.0  # how far past its time an image may go
 
     def _extend(self, extensions: Mapping[Slot, Bdd]) -> None:
@@ -44,18 +45,19 @@ class SymbolicExploration:
             each.extend(extensions)
 
     def found(self) -> int:
-        self._counted = self._encoding.count(self._states)
-        return self._counted
+        self.counted = self._encoding.count(self._states)
+        return self.counted
 
     def space(self) -> SymbolicSpace:
         expanded = self._expanded if self._task.within else self._states - self._frontier
         return SymbolicSpace(self._start, self._step, self._regions, self._initial, self._states, expanded)
 
-    def advance(self, until: float) -> bool:
-        watch().begin("exploring", lambda: f"at least {self._counted:,} states, depth {self.depth:,}")
+    def advance(self, until: float, may_stop_midway: bool = True) -> bool:
         began = time.monotonic()
         try:
-            with self._encoding.manager.deadline(until + self._patience + (until - began)):
+            with self._encoding.manager.deadline(
+                until + self._patience + (until - began) if may_stop_midway else math.inf
+            ):
                 if not self._has_started:
                     self._find_initial()
                 while self._frontier and not self.failure:
