@@ -9,6 +9,7 @@ import verij.runtime.*;
 /**
  * Runs every execution of a model on this JVM. For each line "folder TAB class TAB limit" it prints, with tabs:
  * "state" depth text; "error" depth exception line text; "deadlock" text; or "rejected" why; and then "end".
+ * With a negative limit it only compiles the model.
  */
 public class Judge implements Source {
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
@@ -40,6 +41,9 @@ public class Judge implements Source {
         List<String> options = List.of("-d", target.toString(), "-proc:none", "-encoding", "UTF-8", "-XDstringConcat=inline");
         if (!JAVAC.getTask(complaints, FILES, null, options, null, FILES.getJavaFileObjectsFromPaths(sources)).call()) {
             OUT.println("rejected\tjavac: " + complaints.toString().replace('\n', ' '));
+            return;
+        }
+        if (limit < 0) {
             return;
         }
         try (URLClassLoader loader = new URLClassLoader(new URL[] {target.toUri().toURL()})) {

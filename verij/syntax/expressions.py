@@ -83,7 +83,8 @@ class ExpressionParser(BaseParser):
         if end is None or self.peek(end) != ")":
             return False
         is_operand = isinstance(self.tokens.look(end + 1), tokenizer.Identifier | tokenizer.Literal)
-        return self.is_primitive(1) or is_operand or self.peek(end + 1) in _KEYWORD_OPERANDS
+        is_only_a_type = self.is_primitive(1) or self.peek(end - 1) in (">", "]")
+        return is_only_a_type or is_operand or self.peek(end + 1) in _KEYWORD_OPERANDS
 
     def primary(self) -> nodes.Expression:
         at, first = self.here(), self.peek()
