@@ -252,8 +252,8 @@ class Executor(ABC):
             keys = sorted(value.targets)
         elif value.sort is INT and local.is_index:
             keys = range(max(value.low, -1), min(value.high, self.largest) + 1)
-        allowed = _MAX_COPIES // self.copies if is_chosen else min(_MAX_INDEX_CASES, _MAX_STATE_COPIES // self.copies)
-        if not 1 < len(keys) <= allowed:
+        is_few = len(keys) <= min(_MAX_INDEX_CASES, _MAX_STATE_COPIES // self.copies)
+        if len(keys) < 2 or not (self.may_copy(len(keys)) if is_chosen else is_few):
             return [self.path]
         if value.sort is INT:
             is_below, is_above = build.less(value, build.integer(keys[0])), build.less(build.integer(keys[-1]), value)
@@ -275,7 +275,7 @@ class Executor(ABC):
         )
 
     def may_copy(self, times: int) -> bool:
-        return self.copies * times <= _MAX_COPIES
+        return self.copies == 1 or self.copies * times <= _MAX_COPIES
 
     def on_each(self, paths: list[Path], action: Callable[[], list[Path]]) -> list[Path]:
         """Does something from each path, and returns all the paths that result."""

@@ -229,22 +229,26 @@ class Flow:
             locations.update(dict.fromkeys(filter(self.writable.__contains__, first.settled)))
         stages: list[dict[Slot, Expr]] = [dict(also or {}) for _ in paths]
         holders: dict[tuple[Expr | None, ...], Expr] = {}
-        homeless = []
-        for location in locations:
-            values = tuple([self.get(path, location) for path in paths])
-            slot = self.writable.get(location)
-            if slot and all(value and value.targets <= slot.targets for value in values):
-                holders[values] = slot
-                for stage, value in zip(stages, values, strict=True):
-                    if value and value is not slot:
-                        stage[slot] = value
-            homeless.append((location, values))
+        # Gathered path by path: where thousands of paths meet, each has changed only a few slots.
+        changes: dict[Location, list[tuple[int, Expr]]] = {each: [] for each in locations if each in self.writable}
+        for index, path in enumerate(paths):
+            for location, value in path.items() if changes else ():
+                if location in changes:
+                    changes[location].append((index, value))
+        outcome: dict[Location, Expr] = {}
+        for location, changed in changes.items():
+            slot = self.writable[location]
+            if all(value.targets <= slot.targets for _, value in changed):
+                outcome[location] = holders[tuple([value for _, value in changed])] = slot
+                for index, value in changed:
+                    stages[index][slot] = value
         overwritten = frozenset().union(*stages)
-        outcome = [
-            (location, self._holder(location, values, holders, stages, overwritten)) for location, values in homeless
-        ]
+        for location in locations:
+            if location not in outcome:
+                values = tuple([self.get(path, location) for path in paths])
+                outcome[location] = self._holder(location, values, holders, stages, overwritten)
         self._meet(paths, stages)
-        for location, value in outcome:
+        for location, value in outcome.items():
             self.put(first, location, value)
         facts = [
             (fact, value) for fact, value in first.known.items() if all(p.known.get(fact) is value for p in paths[1:])
@@ -266,9 +270,6 @@ class Flow:
         overwritten: frozenset[Slot],
     ) -> Expr:
         """What a location holds after settling. A missing value belongs to an object that its path does not have."""
-        own = self.writable.get(location)
-        if own and all(value and value.targets <= own.targets for value in values):
-            return own
         present = [value for value in values if value]
         value = present[0]
         if all(each is value for each in present) and (
