@@ -1,4 +1,4 @@
-"""A long differential run: python tests/campaign.py FIRST_SEED COUNT. It prints each seed that disagrees with the JVM."""
+"""A long differential run: python tests/campaign.py FIRST_SEED COUNT. It prints each seed that the JVM disputes."""
 
 import sys
 import tempfile

@@ -191,7 +191,8 @@ class _Objects:
 
     def over(self, quantifier, collection, kind):
         name = self.fresh()
-        return f"VeriJ.{quantifier}({name} -> {name}{'.get()' if kind == 'Node' else ''} > {self.pick(['x', '0', '1'])}, {collection})"
+        test = f"{name}{'.get()' if kind == 'Node' else ''} > {self.pick(['x', '0', '1'])}"
+        return f"VeriJ.{quantifier}({name} -> {test}, {collection})"
 
     def truth(self, depth):
         if depth <= 0:
@@ -231,7 +232,8 @@ class _Objects:
             (
                 "nodes",
                 lambda: (
-                    f"(nodes.isEmpty() ? null : nodes.{self.pick(['get', 'get', 'remove'])}(Math.floorMod({self.number(0)}, nodes.size())))"
+                    f"(nodes.isEmpty() ? null : nodes.{self.pick(['get', 'get', 'remove'])}"
+                    f"(Math.floorMod({self.number(0)}, nodes.size())))"
                 ),
             ),
             ("nodes", lambda: "VeriJ.choose(nodes)" if self.may_choose() else "new Node(3)"),

@@ -36,7 +36,7 @@ def test_random_model(judge, tmp_path_factory, seed):
     "parameters",
     [
         {"LANES": 1, "LENGTH": 7, "MAX_SPEED": 3, "MIN_DELAY": 1},
-        {"LANES": 2, "LENGTH": 3, "MIN_SPEED": 2, "MAX_SPEED": 3, "MIN_DELAY": 1},
+        {"LANES": 2, "LENGTH": 4, "MIN_SPEED": 2, "MAX_SPEED": 3, "MIN_DELAY": 1},
     ],
     ids=["one lane, three speeds", "fast and dense"],
 )

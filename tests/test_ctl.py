@@ -101,7 +101,8 @@ def test_random_formulas_against_all_short_runs(write_model, engine, graph, form
             assert loop is None or not is_fair or graph.q & set(path[loop:])
 
 
-_COUNTER = "int x; int F; List<Integer> xs = new ArrayList<>(); static final int T = 2; void transition() { x = Math.min(x + 1, 5); }"
+_COUNTER = """int x; int F; List<Integer> xs = new ArrayList<>(); static final int T = 2;
+    void transition() { x = Math.min(x + 1, 5); }"""
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import re
 import pytest
 from commands import CASES, HIGHWAY, ROOT, answer, refusal, run
 
-
 # Members of the model class, with » where the message must point; the code; words of the message or the remedy.
 _INVALID_JAVA = [
     ("int speed; void transition() { »sped++; }", "unknown-name", "did you mean speed?"),

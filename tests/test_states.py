@@ -53,7 +53,8 @@ def test_wide_integers_are_bit_vectors(write_model):
         ),
         ("@Capacity(5) List<Integer> xs = new ArrayList<>();\n void transition() { xs.add(1); }", "CapacityError", 6),
         (
-            "class C { @Range(min = 1, max = 2) int v = 1; } C c;\n void transition() { if (c == null) c = new C(); else c.v++; }",
+            "class C { @Range(min = 1, max = 2) int v = 1; } C c;\n"
+            "void transition() { if (c == null) c = new C(); else c.v++; }",
             "RangeError",
             3,
         ),

@@ -49,12 +49,8 @@ def _supervised(steps, safe, marked):
     winning = set(safe)
     while True:
         kept = {state for state in winning if _wins(steps[state], winning) is not False}
-        reach = {
-            state: _closure(
-                [state], lambda s: _allowed(steps[s], winning) & winning if _wins(steps[s], winning) else ()
-            )
-            for state in kept
-        }  # noqa: B023
+        moves = [_allowed(step, winning) & winning if _wins(step, winning) else () for step in steps]
+        reach = {state: _closure([state], moves.__getitem__) for state in kept}
         kept = {state for state in kept if marked is None or reach[state] & marked}
         if kept == winning:
             return reach.get(0)
@@ -102,7 +98,8 @@ _KINDS_OF_STATE = """
             case 0 -> { heat = Math.min(heat + 0.75, 1.5); word = heat > 1 ? "hot" : "warm"; }
             case 1 -> { order = order == null ? new Order(-2, Mode.BUSY) : null; boxed = order == null ? null : 7; }
             case 2 -> { b = b == a ? new Tank() : a; a.twin = b; }
-            case 3 -> { if (things.size() < 2) things.add(heat > 0 ? Mode.IDLE : (Object) 1); else things.clear(); total = -total; }
+            case 3 -> { if (things.size() < 2) things.add(heat > 0 ? Mode.IDLE : (Object) 1); else things.clear();
+                total = -total; }
             default -> { if (fills()) (a == b ? b : a).level++; else a.level = 0; }
         }
     }
@@ -135,7 +132,8 @@ def test_the_controller_must_not_rely_on_the_environments_goodwill(write_model, 
 
 
 def test_a_plant_that_is_unbounded_where_it_is_unsafe(write_model, tmp_path, engine):
-    model = write_model("""List<Integer> queue = new ArrayList<>(); @Controller boolean admit() { return VeriJ.NDChoice(); }
+    model = write_model("""List<Integer> queue = new ArrayList<>();
+        @Controller boolean admit() { return VeriJ.NDChoice(); }
         void transition() { if (admit()) queue.add(1); else queue.clear(); }""")
     assert (
         answer("synth", model, "--safe", "queue.size() < 7", "--engine", engine, "-o", tmp_path / "c.json")[
