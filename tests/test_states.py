@@ -5,13 +5,14 @@ from commands import CASES, HIGHWAY, answer
 
 from verij.engines import explore
 from verij.model import Model
+from verij.program.passes import bare
 from verij.program.printer import program_text
 
 
 def _compiled(path):
     model = Model(path)
     model.attempt(lambda: explore(model, "explicit"))
-    return model.compilation().bare_step
+    return bare(model.compilation().step)
 
 
 def test_pinned_objects_and_their_references_take_no_slots():

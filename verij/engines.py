@@ -3,7 +3,7 @@
 import gc
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from verij.explicit.probe import Probe
 from verij.limits import watch
 from verij.model import Model
 from verij.program.graph import Choose, Outgrown
+from verij.program.passes import bare
 from verij.space import Exploration, Failure, Region, Space, Task, keeps_growing, kind_of
 
 ENGINES = ("auto", "symbolic", "explicit")
@@ -50,10 +51,14 @@ class Explored:
                 self.model.widen_observers(outgrown)
 
 
-def explore(model: Model, engine: str, within: Region | None = None) -> Explored:
-    """With a region, only its states are left, and errors do not end the search. May raise `Outgrown`."""
+def explore(model: Model, engine: str, within: Region | None = None, notes: Collection[str] = ()) -> Explored:
+    """With a region, only its states are left, and errors do not end the search. May raise `Outgrown`.
+
+    `notes` are the kinds that another form of the step will read.
+    """
     compilation = model.compilation()
-    start, step, is_game = compilation.bare_start, compilation.bare_step, within is not None
+    start, step = (bare(each, ("line", *notes)) for each in (compilation.start, compilation.step))
+    is_game = within is not None
     probe = Probe(start, step, within, is_game)
     task = Task(start, step, probe.run(), within, is_game)
     if engine != "explicit" and not cudd.is_available():

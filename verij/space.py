@@ -1,8 +1,8 @@
 """What an analysis may ask of an engine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
-from typing import Protocol, Self, TypeVar
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from verij.diagrams.portable import CodedSet, StoredSet
 from verij.errors import LimitReached, Position, Refusal, unsupported
@@ -62,17 +62,21 @@ class RegionFails(Exception):
         self.program, self.state = program, state
 
 
-class Space(Protocol[S]):
-    """The explored states. A deadlock is its own successor."""
+class Move(NamedTuple, Generic[S]):
+    """An edge of an automaton that runs beside the model: it may be taken as the model leaves one of these states."""
+
+    source: int
+    guard: S
+    target: int
+
+
+class Graph(Protocol[S]):
+    """States that are all reachable, and the steps between them."""
 
     @property
     def initial(self) -> S: ...
     @property
     def states(self) -> S: ...
-    @property
-    def deadlocks(self) -> S: ...
-
-    def satisfying(self, region: Region, within: S) -> S: ...
 
     def pre(self, targets: S) -> S:
         """The states with a successor among the targets."""
@@ -88,21 +92,47 @@ class Space(Protocol[S]):
     def farthest(self, sources: S, within: S) -> S:
         """States of `within` that are as many steps away as any."""
 
-    def supervised(self, winning: S) -> "Space[S]":
-        """The closed loop, in which the controller makes only the choices that are sure to stay in `winning`."""
+    def product(self, moves: Sequence[Move[S]], starts: S) -> "Extension[S]":
+        """Remembers the phase of an automaton that starts in phase 0. A state without a move has no successor."""
 
     def count(self, states: S) -> int: ...
     def pick(self, states: S) -> State: ...
     def only(self, state: State) -> S: ...
+
+
+class Extension(Graph[S], Protocol[S]):
+    """Its states are those of another graph, each followed by some numbers that the run so far has left."""
+
+    def lifted(self, states: S) -> S: ...
+    def lowered(self, states: S) -> S: ...
+
+    def remembering(self, values: Iterable[int], place: int = 0) -> S:
+        """The states in which the number at this place among the added ones is one of the values."""
+
+
+class Space(Graph[S], Protocol[S]):
+    """The explored states. A deadlock is its own successor."""
+
+    @property
+    def deadlocks(self) -> S: ...
+
+    def satisfying(self, region: Region, within: S) -> S: ...
+
+    def supervised(self, winning: S) -> "Space[S]":
+        """The closed loop, in which the controller makes only the choices that are sure to stay in `winning`."""
+
+    def labelled(self, step: Program) -> Extension[S]:
+        """Remembers the labels that this form of the step gives: all 0 at the start, and when a deadlock repeats."""
+
     def coded(self, states: S) -> CodedSet: ...
 
     def extremes(self, states: S, value: Expr, where: Expr) -> tuple[float, float] | None:
         """The least and greatest value of a slot or a size, in those of the states in which a condition holds."""
 
-    def choices(self, source: State | None, target: State | Node) -> list[int | None] | None:
+    def choices(self, source: State | None, target: State | Node, step: Program) -> list[int | None] | None:
         """The values chosen in a step, or in the constructor, if the engine finds them faster than a search does.
 
-        None stands for a choice whose value does not matter.
+        The target is followed by the labels of `step`. None stands for a choice whose value does not matter.
         """
 
 

@@ -1,26 +1,30 @@
 """Checks formulas, on the model or on its closed loop with a supervisor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from verij.analyses.errors import error_trace
 from verij.checker.model import Quoted
+from verij.diagrams.portable import StoredSet
 from verij.engines import Explored, explore
-from verij.errors import Refusal, Source
+from verij.errors import Refusal, Source, did_you_mean
 from verij.limits import watch
-from verij.logic.ctl import Labeller
-from verij.logic.evidence import Explainer, has_evidence
-from verij.logic.formulas import TRUE, Atom, Builtin, Exists, Formula, Not, Until, subformulas
-from verij.logic.reading import read_formula
+from verij.logic.contexts import Contexts, events_in, is_about_runs
+from verij.logic.evidence import Explainer, has_evidence, shortest_form
+from verij.logic.formulas import DEADLOCK, TRUE, Atom, Exists, Formula, Not, Until, subformulas
+from verij.logic.reading import Property, read_fairness, read_property
 from verij.model import Model
-from verij.program.graph import Choose
+from verij.program.labels import constant_events, may_have_event
 from verij.simulation.playback import Playback
 from verij.simulation.replay import replayed
-from verij.simulation.trace import Trace
+from verij.simulation.starvation import neglected_choice
+from verij.simulation.trace import Choice, Trace
 from verij.synthesis.supervisor import Supervisor, closed_loop
 
-_NO_DEADLOCK = Not(Exists(Until(TRUE, Builtin("deadlock"))))
+T = TypeVar("T")
+_NO_DEADLOCK = Property(Not(Exists(Until(TRUE, DEADLOCK))), [])
 
 
 @dataclass
@@ -28,7 +32,11 @@ class Verdict:
     name: str
     formula: str
     holds: bool
-    trace: Trace | None  # a counterexample, or a witness
+    trace: Trace | None = None  # a counterexample, or a witness
+    failing_initial_states: int = 0
+    impossible_premise: str = ""  # of an implication that holds vacuously
+    neglected: Choice | None = None  # a value that a counterexample's loop could always take, and never does
+    unknown_events: dict[str, str] = field(default_factory=dict)  # that no step has, each with a suggestion
 
 
 @dataclass
@@ -36,6 +44,7 @@ class CheckResult:
     engine: str
     error: Trace | None = None
     states: int = 0
+    initial_states: int = 0
     verdicts: list[Verdict] = field(default_factory=list)
 
 
@@ -58,62 +67,84 @@ def check(
         *map(annotation_source, checked.fairness),
         *(Source("the fairness condition", text) for text in fairness),
     ]
-    read = _read_all(model, [*(source for _, source in sources), *conditions])
-    wanted = [(name, source.text, formula) for (name, source), formula in zip(sources, read, strict=False)]
+    refusals: list[Refusal] = []
+    properties = _read_all(partial(read_property, checked), [source for _, source in sources], refusals)
+    constraints = _read_all(partial(read_fairness, checked), conditions, refusals)
+    if refusals:
+        raise Refusal.of_all(refusals)
+    wanted = [(name, source.text, each) for (name, source), each in zip(sources, properties, strict=True)]
     wanted[:0] = [] if formulas else [("noDeadlock", "AG !deadlock", _NO_DEADLOCK)]
+    everything = [*(each.formula for each in properties), *constraints]
+    notes = ("event",) if events_in(everything) else ()
 
     def work() -> CheckResult:
-        for atom in (each for formula in read for each in subformulas(formula) if isinstance(each, Atom)):
+        for atom in (each for formula in everything for each in subformulas(formula) if isinstance(each, Atom)):
             model.condition(atom.routine)  # refuses side effects before any long work
-        explored, allowed = closed_loop(model, supervisor, engine) if supervisor else (explore(model, engine), None)
+        explored, allowed = (
+            closed_loop(model, supervisor, engine, notes) if supervisor else (explore(model, engine, notes=notes), None)
+        )
         if error := error_trace(explored):
             return CheckResult(explored.engine, error)
-        playback = Playback(model, allowed)
-        unfair = Labeller(explored.space, explored.satisfying)
-        fair = _fair_labeller(explored, read[len(sources) :], conditions) if read[: len(sources)] else unfair
-        result = CheckResult(explored.engine, states=explored.space.count(explored.space.states))
-        for name, text, formula in wanted:
+        space = explored.space
+        result = CheckResult(explored.engine, None, space.count(space.states), space.count(space.initial))
+        fair = _Judge(explored, allowed, Contexts(explored, everything, constraints), conditions)
+        unfair = _Judge(explored, allowed, Contexts(explored, [], []), [])
+        for name, text, each in wanted:
             watch().begin(
                 f"checking {name}", lambda: f"{result.states:,} states, {len(result.verdicts)} of {len(wanted)} done"
             )
-            holds, trace = _decide(unfair if formula is _NO_DEADLOCK else fair, formula, playback)
-            result.verdicts.append(Verdict(name, text, holds, trace))
+            result.verdicts.append((unfair if each is _NO_DEADLOCK else fair).verdict(name, text, each))
         return result
 
     return model.attempt(work)
 
 
-def _read_all(model: Model, sources: list[Source]) -> list[Formula]:
-    formulas, refusals = [], []
+def _read_all(read: Callable[[Source], T], sources: list[Source], refusals: list[Refusal]) -> list[T]:
+    found = []
     for source in sources:
         try:
-            formulas.append(read_formula(model.checked, source))
+            found.append(read(source))
         except Refusal as refusal:
             refusals.append(refusal)
-    if refusals:
-        raise Refusal.of_all(refusals)
-    return formulas
+    return found
 
 
-def _fair_labeller(explored: Explored, fairness: list[Formula], sources: list[Source]) -> Labeller[Any]:
-    watch().begin("finding the fair runs")
-    for node in explored.reached:
-        if isinstance(node, Choose) and node.is_fair:
-            raise Refusal(
-                "logic", "checking formulas under chooseFairly is not supported", node.at, "use choose and @Fairness"
-            )
-    labeller = Labeller(explored.space, explored.satisfying, fairness)
-    if explored.space.initial - labeller.fair:
-        conditions = " and ".join(each.text for each in sources)
-        message = f"an initial state has no run on which {conditions} can hold infinitely often"
-        raise Refusal("no-fair-run", message, remedy="weaken the fairness conditions")
-    return labeller
+class _Judge:
+    def __init__(
+        self, explored: Explored, allowed: StoredSet | None, contexts: Contexts, fairness: list[Source]
+    ) -> None:
+        self._explored, self._allowed, self._contexts, self._fairness = explored, allowed, contexts, fairness
 
+    def verdict(self, name: str, text: str, property_: Property) -> Verdict:
+        formula = property_.formula
+        labeller, step = self._contexts.of(formula)
+        graph = labeller.graph
+        if is_about_runs(formula) and self._fairness and graph.initial - labeller.fair:
+            conditions = " and ".join(each.text for each in self._fairness)
+            message = f"an initial state has no run on which {conditions} can hold infinitely often"
+            raise Refusal("no-fair-run", message, remedy="weaken the fairness conditions")
+        failing = labeller.failing_initial(formula)
+        verdict = Verdict(name, text, not failing, failing_initial_states=graph.count(failing))
+        verdict.unknown_events = self._unknown_events(formula)
+        if verdict.holds:
+            verdict.impossible_premise = self._impossible_premise(property_)
+        if failing or has_evidence(formula, True):
+            evidence = Explainer(labeller).explain(formula, verdict.holds, failing or graph.initial)
+            states, loop = shortest_form(evidence, len(step.state), len(step.labels))
+            playback = Playback(self._explored.model, self._allowed, step)
+            verdict.trace = replayed(playback, self._explored.space, states, loop)
+            if failing and loop is not None:
+                visited = [state[: len(step.state)] for state in states[loop:-1]]
+                verdict.neglected = neglected_choice(playback, visited, verdict.trace.all_steps[loop + 1 :])
+        return verdict
 
-def _decide(labeller: Labeller[Any], formula: Formula, playback: Playback) -> tuple[bool, Trace | None]:
-    failing = labeller.failing_initial(formula)
-    holds = not failing
-    if holds and not has_evidence(formula, True):
-        return True, None
-    evidence = Explainer(labeller).explain(formula, holds, labeller.space.initial if holds else failing)
-    return holds, replayed(playback, labeller.space, evidence.states, evidence.loop)
+    def _impossible_premise(self, property_: Property) -> str:
+        for text, possibility in property_.premises:
+            if not self._contexts.of(possibility).labeller.holds_initially_somewhere(possibility):
+                return text
+        return ""
+
+    def _unknown_events(self, formula: Formula) -> dict[str, str]:
+        step = self._explored.model.compilation().step
+        unknown = [event for event in events_in([formula]) if not may_have_event(step, event)]
+        return {event: did_you_mean(event, sorted(constant_events(step))) for event in unknown}

@@ -9,7 +9,7 @@ from verij.engines import Explored, explore
 from verij.errors import Position, Refusal, Source
 from verij.limits import watch
 from verij.logic.formulas import Atom, subformulas
-from verij.logic.reading import read_formula
+from verij.logic.reading import read_property
 from verij.model import Model
 from verij.program import build
 from verij.program.expressions import TRUE, Expr, Slot
@@ -110,7 +110,7 @@ def _unreached_lines(explored: Explored) -> list[Position]:
     observers: list[Program | None] = [model.drawing()]
     for quoted in (*(formula for _, formula in checked.properties), *checked.fairness, *checked.objective.values()):
         with suppress(Refusal):  # checking the formula is where its faults are reported
-            formula = read_formula(checked, Source("formula", quoted.text))
+            formula = read_property(checked, Source("formula", quoted.text)).formula
             observers += [model.condition(each.routine) for each in subformulas(formula) if isinstance(each, Atom)]
     reached = {each[:2] for each in explored.reached if isinstance(each, Position)}
     reached |= {node.at[:2] for program in observers if program for node in program.nodes if isinstance(node, Note)}

@@ -1,7 +1,7 @@
 """The methods of `verij.VeriJ` that have no meaning in plain Java."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from verij.checker import types
 from verij.checker.symbols import Method
@@ -12,7 +12,7 @@ from verij.compiler.packing import Outcome
 from verij.compiler.statements import StatementExecutor
 from verij.errors import Position, Refusal
 from verij.program import build
-from verij.program.expressions import TRUE, Expr, Slot, const
+from verij.program.expressions import NULL, TRUE, Expr, Slot, const
 from verij.program.graph import Choose, Chooser, Drop, Question
 from verij.program.operators import DOUBLE, INT, REF
 from verij.program.text import Shown, Text
@@ -107,11 +107,27 @@ class ChoiceExecutor(StatementExecutor):
         type_name = str(declared.element) if isinstance(declared, ArrayType) and element.sort is not REF else ""
         question = Question(label, element=Shown(element, type_name))
         is_fair = method.name == "chooseFairly"
+        fairness = is_fair, self._identities(options, at) if is_fair else None
         self._emit(
-            lambda after: Choose(after, slot, _ZERO, last, TRUE, None, self._chooser(chooser), at, question, is_fair),
+            lambda after: Choose(after, slot, _ZERO, last, TRUE, None, self._chooser(chooser), at, question, *fairness),
             slot,
         )
         return element
+
+    def _identities(self, options: Expr, at: Position) -> tuple[Hashable, ...] | None:
+        """An object that the step itself makes, such as a lambda, is known by its place in the collection."""
+        size, layout = self.memory.size(options), self.layout
+        if not (layout and size.is_const):
+            return None
+        found: list[Hashable] = []
+        for index in range(size.value):
+            element = self.memory.read(options, index) or NULL
+            if not element.is_const or (element.value in layout.homes and element.value not in layout.survey.pinned):
+                return None
+            cell = element.value
+            is_lasting = not cell or cell in layout.homes or isinstance(self.cells[cell].string, str)
+            found.append(cell if is_lasting else (at, index, self.cells[cell].type))
+        return tuple(found)
 
     def _among_weights(self, name: str, array: Expr, question: Question, at: Position) -> Expr:
         size = self.memory.size(array)

@@ -19,7 +19,6 @@ from verij.program import build
 from verij.program.expressions import TRUE, Expr, const
 from verij.program.graph import Done, Drop, Program
 from verij.program.operators import DOUBLE, LONG, REF
-from verij.program.passes import bare
 from verij.program.shape import STATIC_CELL, Shape
 from verij.program.text import Shown
 
@@ -66,14 +65,6 @@ class Compilation:
     @cached_property
     def shape(self) -> Shape:
         return shape_of(self._layout)
-
-    @cached_property
-    def bare_start(self) -> Program:
-        return bare(self.start, notes=("line",))
-
-    @cached_property
-    def bare_step(self) -> Program:
-        return bare(self.step, notes=("line",))
 
     def condition(self, atom: tree.Routine) -> Program:
         """A program that changes nothing, and is dropped where the atom is false."""

@@ -50,6 +50,7 @@ class Run:
         self.controlled: list[range] = []  # the vertices at which the controller chooses
         self.chances: list[tuple[Choose, Column, Column]] = []  # vertices at chance choices, and their outcomes'
         self.done: list[tuple[Column, Column | None]] = []
+        self.labels: list[list[Column]] = []  # for each part of `done`
         self.stops: list[tuple[Node, Column]] = []
         self.passed: set[Node] = set()
         self.rows = 0  # the most that a choice has made
@@ -140,7 +141,7 @@ class BatchRunner:
                 run.passed.add(node)
                 return self._choose(run, packing, index, node, rows)
             case Note():
-                if np.any(self._values(index, packing, rows)[0]):
+                if node.kind == "line" and np.any(self._values(index, packing, rows)[0]):
                     run.passed.add(node)
             case Repeat():
                 run.turns += 1
@@ -148,6 +149,7 @@ class BatchRunner:
                     raise endless_loop(node)
             case Done():
                 run.done.append((rows.origin, run.on_done(rows.words)))
+                run.labels.append([rows.temporaries[slot] for slot in node.labels])
                 return []
             case _:
                 run.stops.append((node, rows.origin))

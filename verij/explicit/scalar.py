@@ -79,7 +79,7 @@ class Runner:
         return self._functions[expr](values)
 
     def executions(self, state: State, passed: set[Node]) -> Iterator[tuple[Node, Values]]:
-        """Each end that the state's executions reach, and each choice before it is made. Notes go into `passed`."""
+        """Each end that the state's executions reach, and each choice before it is made. Lines go into `passed`."""
         stack = [(0, self.values_of(state))]
         while stack:
             index, values = stack.pop()
@@ -88,7 +88,7 @@ class Runner:
                 yield node, values
                 stack += [(node.next[0], self.taking(node, values, value)) for value in self.options(node, values)]
             elif isinstance(node, Note):
-                if self.value(node.condition, values):
+                if node.kind == "line" and self.value(node.condition, values):
                     passed.add(node)
                 stack.append((node.next[0], values))
             else:

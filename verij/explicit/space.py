@@ -1,4 +1,4 @@
-"""The explicit engine's answers: sets are masks over the numbered states, and steps a graph built when first needed."""
+"""The explicit engine's answers. The graph of the steps is built when it is first needed."""
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
@@ -7,67 +7,24 @@ import numpy as np
 
 from verij.diagrams.portable import CodedSet, coding_for, diagram_of
 from verij.explicit.batch import BatchRunner
-from verij.explicit.digraph import Adjacency
+from verij.explicit.graphs import ExplicitExtension, ExplicitGraph, Mask, StepGraph
 from verij.explicit.store import StateStore
+from verij.explicit.table import RowTable
 from verij.limits import watch
 from verij.program.expressions import Expr, Slot
-from verij.program.graph import Node, State
+from verij.program.graph import Node, Program, State
 from verij.program.operators import DOUBLE, REF, Column, column_bits
 from verij.space import Force, Region, Task
 
-_NEVER = np.iinfo(np.int32).max
 
-
-class Mask:
-    __slots__ = ("flags",)
-
-    def __init__(self, flags: Column) -> None:
-        self.flags = flags
-
-    def __and__(self, other: "Mask") -> "Mask":
-        return Mask(self.flags & other.flags)
-
-    def __or__(self, other: "Mask") -> "Mask":
-        return Mask(self.flags | other.flags)
-
-    def __sub__(self, other: "Mask") -> "Mask":
-        return Mask(self.flags & ~other.flags)
-
-    def __bool__(self) -> bool:
-        return bool(self.flags.any())
-
-    @property
-    def numbers(self) -> Column:
-        return np.flatnonzero(self.flags)
-
-
-class StepGraph:
-    """Vertices are the states, then one for all errors, then points inside steps. Dropped executions are left out."""
-
-    def __init__(self, sources: Column, targets: Column, is_controlled: Column) -> None:
-        self.sources, self.targets, self.is_controlled = sources, targets, is_controlled
-        self.size = len(is_controlled)
-
-    @cached_property
-    def forward(self) -> Adjacency:
-        return Adjacency(self.size, self.sources, self.targets)
-
-    @cached_property
-    def backward(self) -> Adjacency:
-        return Adjacency(self.size, self.targets, self.sources)
-
-    @cached_property
-    def degrees(self) -> Column:
-        return np.bincount(self.sources, minlength=self.size).astype(np.int32)
-
-
-def _step_graph(store: StateStore, task: Task, expanded: int, deadlocks: Column) -> StepGraph:
+def _step_graph(store: StateStore, task: Task, step: Program, expanded: int, deadlocks: Column) -> StepGraph:
     error = len(store)
     size = error + 1
     numbers = np.arange(expanded)
     edges, controlled = [(deadlocks, deadlocks)], []
-    runner = BatchRunner(task.step, keeps_players=task.goes_past_errors)
-    watch().begin("listing the steps", lambda: f"{sum(len(each) for each, _ in edges):,} so far")
+    arrivals: list[tuple[Column, Column]] = []
+    labels: list[list[Column]] = []
+    runner = BatchRunner(step, keeps_players=task.goes_past_errors)
     for batch, run in store.runs(runner, store.inside(task.within, numbers) if task.within else numbers):
         names = np.concatenate((batch, np.arange(size, size + run.vertices - run.count))).astype(np.int32)
         controlled += [slice(size + each.start - run.count, size + each.stop - run.count) for each in run.controlled]
@@ -77,22 +34,36 @@ def _step_graph(store: StateStore, task: Task, expanded: int, deadlocks: Column)
             for parents, children in run.links
             for live in [run.is_live[children]]
         ]
-        edges += [(names[origin], targets) for origin, targets in run.done if targets is not None]
         edges += [(names[origin], np.full(len(origin), error)) for _, origin in run.failures()]
+        arrivals += [(names[origin], targets) for origin, targets in run.done if targets is not None]
+        labels += run.labels
     is_controlled = np.zeros(size, np.bool_)
     for vertices in controlled:
         is_controlled[vertices] = True
-    watch().reserve(8 * sum(len(each) for each, _ in edges))
-    sources, targets = (np.concatenate(ends, dtype=np.int32, casting="same_kind") for ends in zip(*edges, strict=True))
-    return StepGraph(sources, targets, is_controlled)
+    unlabelled = sum(len(each) for each, _ in edges)
+    watch().reserve(8 * (unlabelled + sum(len(each) for each, _ in arrivals)))
+    sources, targets = (
+        np.concatenate(ends, dtype=np.int32, casting="same_kind") for ends in zip(*edges, *arrivals, strict=True)
+    )
+    columns = [
+        np.concatenate([np.zeros(unlabelled, np.bool_), *(each[place] for each in labels)])
+        for place in range(len(step.labels))
+    ]
+    return StepGraph(error, sources, targets, is_controlled, columns)
 
 
-class ExplicitSpace:
+class ExplicitSpace(ExplicitGraph):
     def __init__(
-        self, store: StateStore, initial: Mask, states: Mask, deadlocks: Mask, graph: Callable[[], StepGraph]
+        self,
+        store: StateStore,
+        initial: Mask,
+        states: Mask,
+        deadlocks: Mask,
+        graph_of: Callable[[Program | None], StepGraph],
     ) -> None:
+        """`graph_of` takes another form of the step, or None for the one that was explored."""
         self.initial, self.states, self.deadlocks = initial, states, deadlocks
-        self._store, self._count, self._make_graph = store, len(states.flags), graph
+        self._store, self._graph_of = store, graph_of
 
     @staticmethod
     def explored(
@@ -101,101 +72,59 @@ class ExplicitSpace:
         stuck = np.zeros(len(store), np.bool_)
         for numbers in deadlocks:
             stuck[numbers] = True
+
+        def graph_of(step: Program | None) -> StepGraph:
+            return _step_graph(store, task, step or task.step, expanded, np.flatnonzero(stuck))
+
         first, everything = Mask(np.arange(len(store)) < initial), Mask(np.ones(len(store), np.bool_))
-        return ExplicitSpace(
-            store, first, everything, Mask(stuck), lambda: _step_graph(store, task, expanded, np.flatnonzero(stuck))
-        )
+        return ExplicitSpace(store, first, everything, Mask(stuck), graph_of)
 
     @cached_property
-    def _graph(self) -> StepGraph:
-        activity = watch().activity, watch().progress
-        graph = self._make_graph()
-        watch().begin(*activity)
-        return graph
+    def steps(self) -> StepGraph:
+        return self._graph_of(None)
 
-    def _mask(self, numbers: Column | int) -> Mask:
-        flags = np.zeros(self._count, np.bool_)
-        flags[numbers] = True
-        return Mask(flags)
-
-    def satisfying(self, region: Region, within: Mask) -> Mask:
-        return self._mask(self._store.inside(region, within.numbers))
-
-    def _one_step(self, adjacency: Adjacency, seeds: Mask) -> Mask:
-        need = np.ones(self._graph.size, np.int32)
-        adjacency.spread(seeds.numbers, need, self._count, one_step=True)
-        return Mask(need[: self._count] <= 0) & self.states
-
-    def pre(self, targets: Mask) -> Mask:
-        return self._one_step(self._graph.backward, targets)
-
-    def post(self, sources: Mask) -> Mask:
-        return self._one_step(self._graph.forward, sources)
-
-    def _attracted(self, targets: Mask, within: Mask, force: Force) -> Column:
-        """Counts down each vertex's edges, so every edge is followed once (Liu and Smolka, ICALP 1998)."""
-        graph = self._graph
-        needs_all = graph.is_controlled if force is Force.ENVIRONMENT else force is Force.NOBODY
-        need = np.where(needs_all, np.maximum(graph.degrees, 1), 1).astype(np.int32)
-        need[: self._count][~within.flags] = _NEVER
-        seeds = np.append(targets.numbers, self._count) if force is Force.ENVIRONMENT else targets.numbers
-        need[seeds] = 0
-        graph.backward.spread(seeds, need, self._count)
-        return np.asarray(need <= 0)
-
-    def attractor(self, targets: Mask, within: Mask, force: Force) -> Mask:
-        return Mask(self._attracted(targets, within, force)[: self._count])
-
-    def path(self, sources: Mask, within: Mask, targets: Mask) -> list[State] | None:
-        if sources & targets:
-            return [self.pick(sources & targets)]
-        if not targets:
-            return None
-        # Backward from the targets, so that the edges followed are those that the other fixed points use.
-        need = self._need(targets, within)
-        onward = np.full(self._graph.size, -1, np.int32)
-        first = self._graph.backward.spread(targets.numbers, need, self._count, parents=onward, goal=sources.flags)
-        if not sources.flags[first]:
-            return None
-        vertices = [first]
-        while onward[vertices[-1]] >= 0:
-            vertices.append(int(onward[vertices[-1]]))
-        return [self._store.state(vertex) for vertex in vertices if vertex < self._count]
-
-    def farthest(self, sources: Mask, within: Mask) -> Mask:
-        return self._mask(self._graph.forward.spread(sources.numbers, self._need(sources, within), self._count))
-
-    def _need(self, seeds: Mask, within: Mask) -> Column:
-        need = np.ones(self._graph.size, np.int32)
-        need[: self._count][~within.flags] = _NEVER
-        need[seeds.numbers] = 0
-        return need
-
-    def supervised(self, winning: Mask) -> "ExplicitSpace":
-        graph = self._graph
-        loses = self._attracted(self.states - winning, self.states, Force.ENVIRONMENT)
-        reached = np.where(loses, _NEVER, 1).astype(np.int32)
-        initial = self.initial & winning
-        reached[initial.numbers] = 0
-        graph.forward.spread(initial.numbers, reached, self._count)
-        kept = (reached[graph.sources] <= 0) & (reached[graph.targets] <= 0)
-        states = Mask(reached[: self._count] <= 0)
-        return ExplicitSpace(
-            self._store,
-            initial,
-            states,
-            self.deadlocks & states,
-            lambda: StepGraph(graph.sources[kept], graph.targets[kept], graph.is_controlled),
-        )
-
-    def count(self, states: Mask) -> int:
-        return int(np.count_nonzero(states.flags))
-
-    def pick(self, states: Mask) -> State:
-        return self._store.state(int(states.flags.argmax()))
+    def state(self, number: int) -> State:
+        return self._store.state(number)
 
     def only(self, state: State) -> Mask:
-        return self._mask(self._store.number(state))
+        return self.mask(self._store.number(state))
+
+    def satisfying(self, region: Region, within: Mask) -> Mask:
+        return self.mask(self._store.inside(region, within.numbers))
+
+    def supervised(self, winning: Mask) -> "ExplicitSpace":
+        initial = self.initial & winning
+
+        def kept(steps: StepGraph) -> Column:
+            return steps.reached(
+                initial.numbers, steps.attracted(self.states - winning, self.states, Force.ENVIRONMENT)
+            )
+
+        def graph_of(step: Program | None) -> StepGraph:
+            steps = self._graph_of(step) if step else self.steps
+            return steps.among(kept(steps) if step else vertices)
+
+        vertices = kept(self.steps)
+        states = Mask(vertices[: self.steps.states])
+        return ExplicitSpace(self._store, initial, states, self.deadlocks & states, graph_of)
+
+    def labelled(self, step: Program) -> ExplicitExtension:
+        """Each pair of a state and labels leads to the state's vertex, which now lies inside the step."""
+        steps, pairs = self._graph_of(step), RowTable(1 + len(step.labels))
+        initial, arrives = self.initial.numbers, steps.targets < steps.states
+        first = pairs.add([initial, *[np.zeros_like(initial)] * len(step.labels)])
+        arrivals = pairs.add([each[arrives].astype(np.int64) for each in (steps.targets, *steps.labels)])
+        origins, *memory = (word[: pairs.count] for word in pairs.words)
+        shift = pairs.count + 1
+        targets = steps.targets + shift
+        targets[arrives] = arrivals
+        extended = StepGraph(
+            pairs.count,
+            np.concatenate((np.arange(pairs.count, dtype=np.int32), steps.sources + shift)),
+            np.concatenate((origins.astype(np.int32) + shift, targets)),
+            np.zeros(steps.size + shift, np.bool_),
+        )
+        return ExplicitExtension(self, extended, first, origins, memory)
 
     def coded(self, states: Mask) -> CodedSet:
         numbers = states.numbers
@@ -221,5 +150,5 @@ class ExplicitSpace:
         values = self._store.column(value, numbers[self._store.column(where, numbers)])
         return (values.min().item(), values.max().item()) if len(values) else None
 
-    def choices(self, source: State | None, target: State | Node) -> None:
+    def choices(self, source: State | None, target: State | Node, step: Program) -> None:
         return None

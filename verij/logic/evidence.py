@@ -1,12 +1,13 @@
-"""Counterexamples and witnesses for CTL, after Clarke, Grumberg, McMillan and Zhao (DAC 1995)."""
+"""Counterexamples and witnesses, after Clarke, Grumberg, McMillan and Zhao (DAC 1995)."""
 
+from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
 from verij.limits import watch
-from verij.logic.ctl import Labeller
-from verij.logic.formulas import And, Exists, Formula, Next, Not, Until, is_state_formula, negated
+from verij.logic.formulas import And, Exists, Formula, Next, Not, Possibly, Until, is_simple, negated
+from verij.logic.labeller import Labeller
 from verij.program.graph import State
-from verij.space import S
+from verij.space import Graph, S
 
 _PATIENT_ATTEMPTS = 3  # at closing a loop nearby, before going as far as possible first
 
@@ -27,21 +28,23 @@ def has_evidence(formula: Formula, truth: bool) -> bool:
         return has_evidence(formula.operand, not truth)
     if isinstance(formula, And):
         return has_evidence(formula.left, truth) or has_evidence(formula.right, truth)
-    return truth and isinstance(formula, Exists)
+    return truth and isinstance(formula, Exists | Possibly)
 
 
 class Explainer(Generic[S]):
     def __init__(self, labeller: Labeller[S]) -> None:
-        self._labeller, self._space = labeller, labeller.space
+        self._labeller, self._graph = labeller, labeller.graph
 
     def explain(self, formula: Formula, truth: bool, sources: S) -> Evidence:
         """A run from one of the states, in all of which the formula has this value."""
         if not has_evidence(formula, truth):
-            return Evidence([self._space.pick(sources)])
+            return Evidence([self._graph.pick(sources)])
         if isinstance(formula, Not):
             return self.explain(formula.operand, not truth, sources)
         if isinstance(formula, Exists):
-            return self._witness(formula.path, sources)
+            return self._witness(formula.operand, sources)
+        if isinstance(formula, Possibly):
+            return self._step(sources, formula.operand, self._graph.states)
         assert isinstance(formula, And)
         if truth:
             return self.explain(formula.right if has_evidence(formula.right, True) else formula.left, True, sources)
@@ -50,65 +53,95 @@ class Explainer(Generic[S]):
 
     def _continued(self, start: Evidence, formula: Formula) -> Evidence:
         """With the reason why the formula holds in the last state."""
-        return start.then(self.explain(formula, True, self._space.only(start.states[-1])))
+        return start.then(self.explain(formula, True, self._graph.only(start.states[-1])))
 
     def _witness(self, path: Formula, sources: S) -> Evidence:
-        space, labeller = self._space, self._labeller
+        graph, labeller = self._graph, self._labeller
         core = path.operand if isinstance(path, Not) else path
-        if is_state_formula(path):
+        if path.is_state_formula:
             return self.explain(path, True, sources)
+        if not is_simple(path):
+            return self._accepted_run(path, sources)
         if isinstance(core, Next):
-            operand = core.operand if core is path else negated(core.operand)
-            first = space.pick(sources)
-            second = space.pick(space.post(space.only(first)) & labeller.states(operand) & labeller.fair)
-            return self._continued(Evidence([first, second]), operand)
+            return self._step(sources, core.operand if core is path else negated(core.operand), labeller.fair)
         assert isinstance(core, Until)
         left, right = labeller.states(core.left), labeller.states(core.right)
         start = Evidence([])
         if core.low or (core is not path and core.high is not None):
             start = Evidence(self._bounded(core, core is not path, sources))
-            sources = space.only(start.states[-1])
+            sources = graph.only(start.states[-1])
             if core is not path and (core.high is not None or len(start.states) <= core.low):
                 return self._continued(start, negated(core.left if sources - left else core.right))
         if core is path:
-            rest = self._continued(self._path(sources, left, right & labeller.fair), core.right)
-        elif broken := space.path(sources, space.states - right, (labeller.fair - right) - left):
+            rest = self._continued(_path(graph, sources, left, right & labeller.fair), core.right)
+        elif broken := graph.path(sources, graph.states - right, (labeller.fair - right) - left):
             rest = self._continued(Evidence(broken), And(negated(core.right), negated(core.left)))
         else:
-            rest = self._lasso(sources, labeller.staying(labeller.fair - right))
+            rest = _lasso(graph, sources, labeller.staying(labeller.fair - right), labeller.constraints)
         return start.then(rest) if start.states else rest
 
     def _bounded(self, until: Until, is_negated: bool, sources: S) -> list[State]:
         """The steps that the bound dictates; a violation may end early."""
-        space, phases = self._space, self._labeller.phases(until, is_negated)
+        graph, phases = self._graph, self._labeller.phases(until, is_negated)
         left = self._labeller.states(until.left)
-        states = [space.pick(sources)]
+        states = [graph.pick(sources)]
         for step in range(until.high if is_negated and until.high is not None else until.low):
             watch().poll()
-            if not (here := space.only(states[-1])) & left:
+            if not (here := graph.only(states[-1])) & left:
                 break
-            states.append(space.pick(space.post(here) & phases.at(step + 1)))
+            states.append(graph.pick(graph.post(here) & phases.at(step + 1)))
         return states
 
-    def _path(self, sources: S, within: S, targets: S) -> Evidence:
-        states = self._space.path(sources, within, targets)
-        assert states is not None
-        return Evidence(states)
+    def _step(self, sources: S, operand: Formula, allowed: S) -> Evidence:
+        graph = self._graph
+        first = graph.pick(sources)
+        second = graph.pick(graph.post(graph.only(first)) & self._labeller.states(operand) & allowed)
+        return self._continued(Evidence([first, second]), operand)
 
-    def _lasso(self, sources: S, inside: S) -> Evidence:
-        """A fair run that stays inside for ever, as every state there has."""
-        space = self._space
-        first = entry = space.pick(sources & inside)
-        attempts = 0
-        while True:
-            cycle, here = Evidence([entry]), space.only(entry)
-            for constraint in self._labeller.constraints:
-                cycle = cycle.then(self._path(space.only(cycle.states[-1]), inside, inside & constraint))
-            last = space.only(cycle.states[-1])
-            onward = space.post(last) & inside
-            if back := space.path(onward, inside, here):
-                break
-            attempts += 1
-            entry = space.pick(onward if attempts < _PATIENT_ATTEMPTS else space.farthest(onward, inside))
-        stem = self._path(space.only(first), inside, here)
-        return stem.then(Evidence(cycle.states + back[:-1], loop=0))
+    def _accepted_run(self, path: Formula, sources: S) -> Evidence:
+        """A finite one if some start of a run decides the formula."""
+        product, constraints, accepted, satisfied = self._labeller.runs(path)
+        starts = product.lifted(sources) & product.initial
+        finite = product.path(starts, accepted, satisfied) if satisfied else None
+        # The automaton moves as the model leaves a state, so the last state has played no part.
+        found = Evidence(finite[:-1]) if finite else _lasso(product, starts, accepted, constraints)
+        return found._replace(states=[state[:-1] for state in found.states])
+
+
+def _path(graph: Graph[S], sources: S, within: S, targets: S) -> Evidence:
+    states = graph.path(sources, within, targets)
+    assert states is not None
+    return Evidence(states)
+
+
+def _lasso(graph: Graph[S], sources: S, inside: S, constraints: Sequence[S]) -> Evidence:
+    """A fair run that stays inside for ever, as every state there has."""
+    first = entry = graph.pick(sources & inside)
+    attempts = 0
+    while True:
+        cycle, here = Evidence([entry]), graph.only(entry)
+        visited = here
+        for constraint in constraints:
+            if not visited & constraint:
+                leg = _path(graph, graph.only(cycle.states[-1]), inside, inside & constraint)
+                cycle, visited = cycle.then(leg), visited | graph.only(leg.states[-1])
+        onward = graph.post(graph.only(cycle.states[-1])) & inside
+        if back := graph.path(onward, inside, here):
+            break
+        attempts += 1
+        entry = graph.pick(onward if attempts < _PATIENT_ATTEMPTS else graph.farthest(onward, inside))
+    return _path(graph, graph.only(first), inside, here).then(Evidence(cycle.states + back[:-1], loop=0))
+
+
+def shortest_form(evidence: Evidence, width: int, labels: int) -> Evidence:
+    """The same run with only the model's states and labels, and for a lasso with the closing step's end added."""
+    states, loop = [state[: width + labels] for state in evidence.states], evidence.loop
+    if loop is None:
+        return Evidence(states)
+    cycle = states[loop:]
+    period = next(n for n in range(1, len(cycle) + 1) if len(cycle) % n == 0 and cycle[n:] == cycle[:-n])
+    states[loop + period :] = [cycle[0]]
+    while loop and states[loop] == states[-1] and states[loop - 1][:width] == states[-2][:width]:
+        loop -= 1
+        states.pop()
+    return Evidence(states, loop)

@@ -14,11 +14,11 @@ from verij.syntax.tokens import literal, tokenize
 
 T = TypeVar("T")
 
-_PREFIXES = frozenset({"AG", "EG", "AF", "EF", "AX", "EX", "G", "F", "X"})
-_INFIXES = frozenset({"U", "W", "R"})
+_PREFIXES = frozenset({"AG", "EG", "AF", "EF", "AX", "EX", "G", "F", "X", "Y", "O", "H"})
+_INFIXES = frozenset({"U", "W", "R", "since"})
 _SYMBOLS = {("[", "]"): "G", ("<", ">"): "F"}
 _AFTER_A_NAME = frozenset(
-    {"", ")", "]", ",", ".", "==", "=", "!=", ">", "*", "/", "%", "&&", "||", "&", "|", "?", ":", "->"}
+    {"", ")", "]", ",", ".", "==", "=", "!=", ">", "*", "/", "%", "&&", "||", "&", "|", "?", ":", "->", *_INFIXES}
 )
 # `|` joins `||`, so that `a && b | c` reads as the connectives do. Among integer operators its rank is unchanged.
 _LEVELS = {name: level + 2 for name, level in PRECEDENCE.items()} | {"<=>": 1, "=>": 2, "->": 2, "|": 3}
@@ -26,23 +26,45 @@ _LEVELS["="] = _LEVELS["=="]
 
 
 @frozen
-class Temporal(nodes.Expression):
-    operator: str  # a single letter: a path quantifier or a path operator
+class Logical(nodes.Expression):
+    """What Java does not have."""
+
+
+@frozen
+class Temporal(Logical):
+    operator: str  # a path quantifier or a path operator
     operands: tuple[nodes.Expression, ...]
     low: nodes.Expression | None = None
     high: nodes.Expression | None = None
 
 
 @frozen
-class Keyword(nodes.Expression):
+class Keyword(Logical):
+    name: str  # or a variable of the mu-calculus
+    event: nodes.Expression | None = None
+
+
+@frozen
+class Modality(Logical):
+    is_dual: bool  # a box
+    operand: nodes.Expression
+    events: tuple[nodes.Expression, ...]
+    is_without: bool
+
+
+@frozen
+class Binder(Logical):
+    is_dual: bool  # nu
+    operand: nodes.Expression
     name: str
 
 
 @frozen
 class Connective(nodes.Binary):
-    """Also holds where its operator is written."""
+    """Also holds how it is written."""
 
     written: str = ""
+    premise: str = ""  # of an implication
 
 
 def parse_formula(source: Source) -> nodes.Expression:
@@ -59,7 +81,7 @@ def operands(syntax: nodes.Expression) -> tuple[nodes.Expression, ...]:
             return syntax.operands
         case nodes.Parenthesised():
             return (syntax.inner,)
-        case nodes.Unary() | nodes.Cast() | nodes.InstanceOf():
+        case nodes.Unary() | nodes.Cast() | nodes.InstanceOf() | Modality() | Binder():
             return (syntax.operand,)
         case nodes.Binary():
             return syntax.left, syntax.right
@@ -72,8 +94,20 @@ def contains(syntax: nodes.Expression, kinds: type | tuple[type, ...]) -> bool:
     return isinstance(syntax, kinds) or any([contains(each, kinds) for each in operands(syntax)])  # noqa: C419
 
 
+def has_implication(syntax: nodes.Expression) -> bool:
+    return bool(isinstance(syntax, Connective) and syntax.premise) or any(map(has_implication, operands(syntax)))
+
+
 class _FormulaParser(JavaParser):
     _is_java = False
+    _variables: tuple[str, ...] = ()
+    _operand_start: Position  # of the innermost chain of binary operators
+
+    def binary(self, least: int = 1) -> nodes.Expression:
+        outer, self._operand_start = getattr(self, "_operand_start", self.here()), self.here()
+        result = super().binary(least)
+        self._operand_start = outer
+        return result
 
     def _as_java(self, rule: Callable[[], T]) -> T:
         was_java, self._is_java = self._is_java, True
@@ -104,6 +138,8 @@ class _FormulaParser(JavaParser):
     def infix_operator(self) -> tuple[str, int]:
         if not self._is_java and self.peek() in ("=", "<=") and self.peek(1) == ">" and self.touches_next():
             return self.peek() + ">", 2
+        if not self._is_java and (self.peek(), self.peek(1)) == ("<", "->"):
+            return "<=>", 2
         return super().infix_operator()
 
     def precedence(self, operator: str) -> int:
@@ -118,12 +154,15 @@ class _FormulaParser(JavaParser):
             )
         if operator not in ("=>", "->"):
             return Connective(at, operator, left, right, len(operator) == 1, operator)
+        premise = self.source.text[_offset(self._operand_start) : _offset(at)].strip()
         following, width = self.infix_operator()
         if following in ("=>", "->"):  # implication groups to the right
-            next_at = self.here()
+            next_at, start = self.here(), self._operand_start
             self.tokens.marker += width
+            self._operand_start = at._replace(column=at.column + len(operator))
             right = self.combine(next_at, following, right, self.binary(_LEVELS[following] + 1))
-        return Connective(at, "||", nodes.Unary(left.at, "!", left), right, written=operator)
+            self._operand_start = start
+        return Connective(at, "||", nodes.Unary(left.at, "!", left), right, written=operator, premise=premise)
 
     def at_cast(self) -> bool:
         return super().at_cast() and (self._is_java or self.peek(self.after_brackets()) not in _INFIXES)
@@ -142,14 +181,54 @@ class _FormulaParser(JavaParser):
             path = self.expression()
             self.accept("]")
             return Temporal(at, first, (path,))
-        if first in ("init", "deadlock") and self.peek(1) not in ("(", ".", "["):
+        if first in ("init", "deadlock", *self._variables) and self.peek(1) not in ("(", ".", "["):
             return Keyword(at, self.advance())
+        if (first, self.peek(1)) == ("happened", "("):
+            return Keyword(at, self.advance(), self._as_java(self.parenthesised))
+        if first in ("mu", "nu") and self.is_name(1) and self.peek(2) == ".":
+            return self._binder(at)
+        if self._at_modality():
+            return self._modality(at)
         if symbol := _SYMBOLS.get((first, self.peek(1))):
             self.tokens.marker += 2
             return self._prefixed(at, symbol)
-        if first in _PREFIXES and self.peek(1) not in _AFTER_A_NAME:
+        if first in _PREFIXES and self._has_operand():
             return self._prefixed(at, self.advance())
         return super().unary()
+
+    def _has_operand(self) -> bool:
+        """Whether the name ahead is an operator, and not a field as in `H <= 5 && ...`."""
+        start, self.tokens.marker = self.tokens.marker, self.tokens.marker + 1
+        if self.peek() in ("<=", ">=") and self.infix_operator()[0] != "<=>":
+            self._bounds()
+        is_compared = self.peek() == "<" and self.peek(1) != ">" and not self._at_modality()
+        has_operand = not (self.peek() in _AFTER_A_NAME or self.infix_operator()[0] == "<=>" or is_compared)
+        has_operand |= self._at_modality()
+        self.tokens.marker = start
+        return has_operand
+
+    def _at_modality(self) -> bool:
+        following = self.peek(2) if self.peek(1) == "-" else self.peek(1)
+        is_any = (self.peek(), self.peek(1)) == ("<", "->") or (self.peek(), self.peek(1), self.peek(2)) == tuple("[-]")
+        return is_any or (self.peek() in ("<", "[") and following.startswith('"'))
+
+    def _modality(self, at: Position) -> Modality:
+        is_box, events = self.advance() == "[", []
+        is_without = self.try_accept("-")
+        while self.peek().startswith('"'):
+            events.append(self.primary())
+            self.try_accept(",")
+        self.accept("]" if is_box else ">" if events else "->")
+        start, operand = self.here(), self.conditional()
+        self._refuse_ambiguity(operand, at, start, is_modal=True)
+        return Modality(at, is_box, operand, tuple(events), is_without)
+
+    def _binder(self, at: Position) -> Binder:
+        is_greatest, name, outer = self.advance() == "nu", self.name(), self._variables
+        self.accept(".")
+        self._variables = (*outer, name)
+        body, self._variables = self.conditional(), outer
+        return Binder(at, is_greatest, body, name)
 
     def _refuse_other_logics(self, at: Position, first: str) -> None:
         rest = [token.value for token in self.tokens.list[self.tokens.marker + 1 : self.tokens.marker + 6]]
@@ -165,20 +244,20 @@ class _FormulaParser(JavaParser):
             raise Refusal(
                 "logic", "probabilistic queries are not supported", at, "ask what is possible or certain, in CTL"
             )
-        if (first in ("mu", "nu") and rest[1:2] == ["."]) or (first in ("<", "[") and rest[0][:1] in ('"', "-")):
-            raise Refusal("logic", "the mu-calculus is not supported", at, "write the property in CTL")
 
     def _prefixed(self, at: Position, operator: str) -> nodes.Expression:
-        bounds = (None, None) if operator[-1] == "X" else self._bounds()
+        bounds = (None, None) if operator[-1] in "XY" else self._bounds()
         start = self.here()
         operand = self.conditional()
         self._refuse_ambiguity(operand, at, start)
         path = Temporal(at, operator[-1], (operand,), *bounds)
         return Temporal(at, operator[0], (path,)) if len(operator) == 2 else path
 
-    def _refuse_ambiguity(self, operand: nodes.Expression, operator: Position, start: Position) -> None:
+    def _refuse_ambiguity(
+        self, operand: nodes.Expression, operator: Position, start: Position, is_modal: bool = False
+    ) -> None:
         while isinstance(operand, Connective):
-            if contains(operand.right, Temporal):
+            if is_modal or contains(operand.right, (Temporal, Modality, Binder)):
                 text, places = self.source.text, (operator, start, operand.at, self.here())
                 first, second, middle, end = (_offset(each) for each in places)
                 inside = f"{text[first:second].strip()} ({text[second:end].strip()})"
@@ -197,7 +276,7 @@ class _FormulaParser(JavaParser):
             return None, self._bound()
         if self.try_accept(">="):
             return self._bound(), None
-        if self.peek() != "[" or self.peek(1) == "]":
+        if self.peek() != "[" or self.peek(1) == "]" or self._at_modality():
             return None, None
         at, limits = self.here(), self._as_java(lambda: self.bracketed("[", self.expression, "]"))
         if len(limits) != 2:

@@ -74,6 +74,7 @@ class Choose(Node):
     at: Position
     question: Question | None
     is_fair: bool = False
+    fair_elements: tuple[Hashable, ...] | None = None  # what each value stands for, if that never changes
 
     @property
     def is_chance(self) -> bool:
@@ -111,6 +112,11 @@ class Note(Node):
 @frozen
 class Done(Node):
     """The state slots hold the next state."""
+
+    labels: tuple[Slot, ...] = ()  # temporaries that tell what the step did
+
+    def reads(self) -> list[Expr]:
+        return list(self.labels)
 
 
 @frozen
@@ -186,6 +192,10 @@ class Program:
             for slot in written(node):
                 found.setdefault(slot, len(found))
         return found
+
+    @cached_property
+    def labels(self) -> tuple[Slot, ...]:
+        return next((node.labels for node in self.nodes if isinstance(node, Done)), ())
 
     @cached_property
     def tearable(self) -> frozenset[Choose]:

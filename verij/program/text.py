@@ -89,3 +89,18 @@ def java_text(value: Any, type_name: str) -> str:
     is_plain = value == 0 or 1e-3 <= abs(value) < 1e7
     digits, _, exponent = format(shortest, "f" if is_plain else "E").partition("E")
     return digits + ("" if "." in digits else ".0") + (exponent and f"E{int(exponent)}")
+
+
+def java_value(text: str, type_name: str) -> Any:
+    """The value that `java_text` gives this text for, if there is one."""
+    readers: dict[str, Callable[[str], Any]] = {
+        "boolean": "true".__eq__,
+        "char": ord,
+        "double": float,
+        "float": lambda text: float(np.float32(text)),
+    }
+    try:
+        value = readers.get(type_name, int)(text)
+    except (ValueError, TypeError):
+        return None
+    return value if java_text(value, type_name) == text else None

@@ -9,7 +9,8 @@ from verij.analyses.counting import FieldRange, StateCount
 from verij.analyses.synthesis import SynthesisResult
 from verij.program.text import java_text
 from verij.reports.style import bad, counted, faint, good, plain, strong
-from verij.reports.traces import model_error_json, trace_json, trace_lines
+from verij.reports.traces import choice_line, model_error_json, trace_json, trace_lines
+from verij.simulation.itf import choice_json
 from verij.simulation.trace import Trace
 
 _KINDS = {
@@ -78,6 +79,17 @@ def _verdict_line(verdict: Verdict) -> str:
     return f"{good('holds') if verdict.holds else bad('FAILS')}  {plain(name + verdict.formula)}"
 
 
+def _remarks(verdict: Verdict, initial_states: int) -> Iterator[str]:
+    if verdict.impossible_premise:
+        yield f"vacuous: the premise {plain(verdict.impossible_premise)} is never true"
+    if not verdict.holds and initial_states > 1:
+        yield f"in {verdict.failing_initial_states:,} of the {initial_states:,} initial states"
+    if choice := verdict.neglected:
+        yield f"fairness may be missing: the loop could always take {choice_line(choice).strip()} and never does"
+    for event, suggestion in verdict.unknown_events.items():
+        yield plain(f'no step has the event "{event}"' + (f"; {suggestion}" if suggestion else ""))
+
+
 def check_lines(result: CheckResult, has_colour: bool) -> Iterator[str]:
     for verdict in result.verdicts:
         if verdict.trace:
@@ -88,17 +100,26 @@ def check_lines(result: CheckResult, has_colour: bool) -> Iterator[str]:
             yield strong(f"{what} {plain(verdict.name)}")
             yield from trace_lines(verdict.trace, has_colour)
             yield ""
-    yield from map(_verdict_line, result.verdicts)
+    for verdict in result.verdicts:
+        yield _verdict_line(verdict)
+        yield from (f"       {remark}" for remark in _remarks(verdict, result.initial_states))
     yield faint(counted(result.states, "state"))
 
 
+def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+    found = {"name": verdict.name, "formula": verdict.formula, "holds": verdict.holds}
+    extras = {
+        "failing_initial_states": verdict.failing_initial_states,
+        "impossible_premise": verdict.impossible_premise,
+        "neglected": verdict.neglected and choice_json(verdict.neglected),
+        "unknown_events": list(verdict.unknown_events),
+        "trace": verdict.trace and trace_json(verdict.trace),
+    }
+    return found | {"vacuous": bool(verdict.impossible_premise)} | {key: each for key, each in extras.items() if each}
+
+
 def check_json(result: CheckResult) -> dict[str, Any]:
-    results = [
-        {"name": each.name, "formula": each.formula, "holds": each.holds}
-        | ({"trace": trace_json(each.trace)} if each.trace else {})
-        for each in result.verdicts
-    ]
-    return {"results": results, "states": result.states, "engine": result.engine}
+    return {"results": list(map(_verdict_json, result.verdicts)), "states": result.states, "engine": result.engine}
 
 
 def synthesis_lines(result: SynthesisResult) -> Iterator[str]:

@@ -7,7 +7,7 @@ from verij.compiler.compilation import Compilation
 from verij.diagrams.portable import StoredSet
 from verij.explicit.scalar import Runner, Values, blank_state
 from verij.model import Model
-from verij.program.graph import Choose, Done, Fail, Note, Outgrown, State
+from verij.program.graph import Choose, Done, Fail, Note, Outgrown, Program, State
 from verij.program.operators import DOUBLE
 from verij.program.text import Text, java_text, render
 from verij.simulation.stepper import Point, Prospect, Stepper
@@ -17,10 +17,11 @@ from verij.space import RegionFails
 
 
 class Playback:
-    def __init__(self, model: Model, supervisor: StoredSet | None = None) -> None:
+    def __init__(self, model: Model, supervisor: StoredSet | None = None, step: Program | None = None) -> None:
+        """`step` is a labelled form of the model's."""
         self.model = model
         self.compilation: Compilation = model.compilation()
-        self._start, self._step = Stepper(self.compilation.start), Stepper(self.compilation.step, supervisor)
+        self._start, self._step = Stepper(self.compilation.start), Stepper(step or self.compilation.step, supervisor)
         self._painter: Stepper | None = None
 
     def stepper(self, source: State | None) -> Stepper:

@@ -20,27 +20,31 @@ class ReplayMismatch(AssertionError):
 def replayed(
     playback: Playback, space: Space[Any], states: list[State], loop: int | None = None, failure: Failure | None = None
 ) -> Trace:
-    trace = Trace(loop=loop)
-    sources = [None, *states]
-    for source, target in zip(sources, states, strict=False):
+    """A state may be followed by the labels of the step to it. With a loop, the last is the one that closes it."""
+    trace, width = Trace(loop=loop), len(playback.compilation.step.state)
+    sources = [None, *(state[:width] for state in states)]
+    for source, target in zip(sources, [*sources[1:2], *states[1:]], strict=False):
+        assert target is not None
         trace.steps.append(_step(playback, space, source, target, is_drawn=len(states) <= _MAX_DRAWN))
     if loop is not None:
-        trace.closing = _step(playback, space, states[-1], states[loop], is_drawn=False)
+        trace.closing = trace.steps.pop()
+        trace.closing.picture = []
     elif failure:
         execution = _execution(playback, space, sources[-1], failure)
         trace.error = execution.error() if execution else None
         if trace.error is None:
             raise ReplayMismatch(f"no execution reaches the error at {failure.node.at}")
     else:
-        trace.ends_in_deadlock = playback.is_deadlock(states[-1])
+        trace.ends_in_deadlock = playback.is_deadlock(states[-1][:width])
     return trace
 
 
 def _step(playback: Playback, space: Space[Any], source: State | None, target: State, is_drawn: bool) -> Step:
-    if source == target and playback.is_deadlock(target):
-        return Step(is_deadlock=True, state=playback.snapshot(target).root)
+    plain = target[: len(playback.compilation.step.state)]
+    if source == plain and playback.is_deadlock(plain) and not any(target[len(plain) :]):
+        return Step(is_deadlock=True, state=playback.snapshot(plain).root)
     execution = _execution(playback, space, source, target)
-    if execution is None or execution.finish(is_drawn) != target:
+    if execution is None or execution.finish(is_drawn) is None or execution.stepper.outcome(execution.point) != target:
         raise ReplayMismatch(f"no execution leads from {source} to {target}")
     return execution.step
 
@@ -54,7 +58,7 @@ def _execution(
     try:
         values = stepper.search(before, goal, _QUICK_SEARCH)
     except SearchTooLong:
-        values = space.choices(source, target.node if isinstance(target, Failure) else target)
+        values = space.choices(source, target.node if isinstance(target, Failure) else target, stepper.program)
         values = stepper.search(before, goal, None) if values is None else values
     if values is None:
         return None

@@ -65,6 +65,15 @@ class Stepper:
             raise_if_unanswerable([node])
         return Point(index, node, values)
 
+    def outcome(self, point: Point) -> State | None:
+        """The next state and the labels, if the step has ended in one."""
+        if not isinstance(point.node, Done):
+            return None
+        return (
+            *self.runner.state_of(point.values),
+            *(point.values[self.program.index[each]] for each in point.node.labels),
+        )
+
     def options(self, point: Point) -> Sequence[int]:
         assert isinstance(point.node, Choose)
         return self.runner.options(point.node, point.values)
@@ -147,11 +156,7 @@ class Stepper:
         point: Point | None = self.begin(state)
         value = tried = 0
         while True:
-            if point and (
-                target(point)
-                if callable(target)
-                else isinstance(point.node, Done) and self.runner.state_of(point.values) == target
-            ):
+            if point and (target(point) if callable(target) else self.outcome(point) == target):
                 return [*(each for _, _, each in stack[1:]), value] if stack else []
             if point and isinstance(point.node, Choose) and (key := self._key(point)) not in seen:
                 seen.add(key)

@@ -1,7 +1,7 @@
 """Slots as variables of the diagrams. A slot has as many bits as its values have needed, and gets more on demand."""
 
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from verij.diagrams.cudd import Bdd, Manager
 from verij.diagrams.portable import SIGN, Coding, coding_for
@@ -107,15 +107,20 @@ class Encoding:
                 bits[code >> bit & 1].append(variable)
         return self.manager.cube(bits[1], false=bits[0])
 
-    def only(self, state: State) -> Bdd:
-        return self.having(zip(self.state, state, strict=True))
+    def add_on_top(self, slot: Slot) -> None:
+        """For a number that is no part of any program."""
+        self.order.put_on_top(slot)
+        self.widen(slot, slot.low, slot.high)
 
-    def pick(self, states: Bdd) -> State:
+    def only(self, state: State, slots: Sequence[Slot] | None = None) -> Bdd:
+        return self.having(zip(slots or self.state, state, strict=True))
+
+    def pick(self, states: Bdd, slots: Sequence[Slot] | None = None) -> State:
         true = states.least()
-        return tuple([self.value(slot, true) for slot in self.state])
+        return tuple([self.value(slot, true) for slot in slots or self.state])
 
-    def count(self, states: Bdd) -> int:
-        return states.count(len(self.bits(self.state)))
+    def count(self, states: Bdd, slots: Sequence[Slot] | None = None) -> int:
+        return states.count(len(self.bits(slots or self.state)))
 
     def project(self, states: Bdd, slots: Iterable[Slot], live: Iterable[Slot]) -> Bdd:
         return states.exists(self.manager.cube(self.bits(set(live).difference(slots))))

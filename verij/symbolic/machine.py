@@ -85,6 +85,18 @@ class Machine:
         }
         encoding.order.admit(program)
 
+    def for_program(self, program: Program) -> "Machine":
+        """For a form of the program that gives the state's slots the same values, so that they need no more bits."""
+
+        def on_widening(slots: Mapping[Slot, Bdd]) -> None:
+            raise AssertionError(f"{next(iter(slots)).name} has outgrown the explored states")
+
+        other = Machine(self.encoding, program, on_widening, self._is_game)
+        other.has_dropped = self.has_dropped
+        for label in program.labels:
+            self.encoding.widen(label, label.low, label.high)
+        return other
+
     def run(
         self, states: Bdd, keeps_sets: bool = False, under: Supervision | None = None, in_detail: bool = False
     ) -> Pass:

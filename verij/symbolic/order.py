@@ -27,6 +27,10 @@ class Order:
             return start - _NUDGE / 2, -bit, self._positions[slot]
         return self._positions[slot], -bit, 0
 
+    def put_on_top(self, slot: Slot) -> None:
+        self._positions[slot] = position = min(self._positions.values(), default=0) - 1
+        self._groups[slot] = position, False
+
     def admit(self, program: Program) -> None:
         """Finds places for a program's temporaries, beside the slots that they come from or go to."""
         positions, fixed = self._positions, set(self._groups)

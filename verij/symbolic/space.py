@@ -1,5 +1,6 @@
 """The symbolic engine's answers. Backward passes stay inside the sets that arrive at each stage."""
 
+from collections.abc import Callable
 from functools import cached_property, reduce
 
 import numpy as np
@@ -8,11 +9,12 @@ from verij.diagrams.cudd import Bdd
 from verij.diagrams.portable import CodedSet
 from verij.explicit.scalar import blank_state
 from verij.program.expressions import Expr, Slot, slots_of
-from verij.program.graph import Choose, Chooser, Node, State
+from verij.program.graph import Choose, Chooser, Node, Program, State
 from verij.program.operators import DOUBLE, from_bits
 from verij.space import Force, Region
 from verij.symbolic import words
 from verij.symbolic.evaluation import Evaluation
+from verij.symbolic.graphs import Labelled, SymbolicGraph
 from verij.symbolic.machine import Machine, Pass, Sets, Supervision
 from verij.symbolic.regions import Regions
 
@@ -39,7 +41,7 @@ def torn_states(machine: Machine, result: Pass) -> Sets:
     return {index: where for index, where in torn.items() if where}
 
 
-class SymbolicSpace:
+class SymbolicSpace(SymbolicGraph):
     def __init__(
         self,
         start: Machine,
@@ -48,13 +50,16 @@ class SymbolicSpace:
         initial: Bdd,
         states: Bdd,
         expanded: Bdd,
-        under: Supervision | None = None,
+        closing: "tuple[SymbolicSpace, Bdd] | None" = None,
     ) -> None:
+        """For a closed loop, `closing` is the open space and the winning states."""
+        super().__init__(step.encoding, step.encoding.state)
         self.initial, self.states = initial, states
         self._start, self._step, self._regions = start, step, regions
-        self._expanded, self._under = expanded, under
-        self._encoding = step.encoding
+        self._expanded, self._closing = expanded, closing
+        self._under = closing[0]._supervision(closing[1]) if closing else None
         self._last_losing: tuple[Bdd, Sets] | None = None
+        self._other_forms: dict[tuple[Slot, ...], SymbolicSpace] = {}
 
     @cached_property
     def _pass(self) -> Pass:
@@ -66,24 +71,36 @@ class SymbolicSpace:
 
     @cached_property
     def deadlocks(self) -> Bdd:
+        if self._closing:
+            return self._closing[0].deadlocks & self.states
         if not self._step.has_dropped:
-            return self._encoding.manager.false
-        return self._expanded - self._live.get(0, self._encoding.manager.false)
+            return self.encoding.manager.false
+        return self._expanded - self._live.get(0, self.encoding.manager.false)
 
     def satisfying(self, region: Region, within: Bdd) -> Bdd:
         return self._regions.inside(region, within)
 
     def _entering(self, sets: Sets) -> Bdd:
-        return self._expanded & sets.get(0, self._encoding.manager.false)
+        return self._expanded & sets.get(0, self.encoding.manager.false)
 
     def pre(self, targets: Bdd) -> Bdd:
-        return self._entering(self._step.backward(self._pass, {self._step.done: targets})) | (self.deadlocks & targets)
+        return self._moves_into(targets) | (self.deadlocks & targets)
 
     def post(self, sources: Bdd) -> Bdd:
         return self._moves_from(sources) | (self.deadlocks & sources)
 
+    def _moves_into(self, targets: Bdd) -> Bdd:
+        return self._entering(self._step.backward(self._pass, {self._step.done: targets}))
+
     def _moves_from(self, sources: Bdd) -> Bdd:
         return self._step.outcome(self._step.run(sources & self._expanded, under=self._under))
+
+    @property
+    def is_chained(self) -> bool:
+        return False
+
+    def leap(self, states: Bdd, within: Bdd, is_forward: bool) -> Bdd:
+        return states
 
     @cached_property
     def _errors(self) -> Sets:
@@ -97,69 +114,43 @@ class SymbolicSpace:
             )
         return self._last_losing[1]
 
-    def attractor(self, targets: Bdd, within: Bdd, force: Force) -> Bdd:
-        found = new = targets
-        while within - found:
-            if force is Force.ANYONE:
-                new = self.pre(min(new, found, key=lambda each: each.size))
-            elif force is Force.NOBODY:
-                new = self.states - self.pre(self.states - found)
-            else:
-                new = self._entering(self._losing(found))
-            if not (new := (new & within) - found):
-                break
-            found |= new
-        return found
+    def _forced(self, targets: Bdd, force: Force) -> Bdd:
+        return self._entering(self._losing(targets)) if force is Force.ENVIRONMENT else super()._forced(targets, force)
 
-    def path(self, sources: Bdd, within: Bdd, targets: Bdd) -> list[State] | None:
-        layers, seen = [sources], sources
-        while not layers[-1].meets(targets):
-            layers[-1] &= within
-            if not (new := self._moves_from(layers[-1]) - seen):
-                return None
-            layers.append(new)
-            seen |= new
-        states = [self.pick(layers.pop() & targets)]
-        if layers:
-            result = self._step.run(seen & within & self._expanded, keeps_sets=True, under=self._under)
-            for layer in reversed(layers):
-                states.append(
-                    self.pick(layer & self._step.backward(result, {self._step.done: self.only(states[-1])})[0])
-                )
-        return states[::-1]
+    def _stepping_back(self, sources: Bdd) -> Callable[[Bdd], Bdd]:
+        result = self._step.run(sources & self._expanded, keeps_sets=True, under=self._under)
+        return lambda targets: self._step.backward(result, {self._step.done: targets})[0]
 
-    def farthest(self, sources: Bdd, within: Bdd) -> Bdd:
-        last = seen = sources
-        while new := (self._moves_from(last) & within) - seen:
-            last, seen = new, seen | new
-        return last
-
-    def supervised(self, winning: Bdd) -> "SymbolicSpace":
+    def _supervision(self, winning: Bdd) -> Supervision:
         losing = self._losing(self.states - winning)
         deciding = [index for index, player in self._pass.players.items() if player is Chooser.CONTROLLER]
         entered = {edge.target for index in deciding for edge in self._pass.graph.get(index, ())}
         allowed = {index: self._live[index] - losing[index] for index in entered & self._live.keys() if index >= 0}
-        under = Supervision(self._pass, allowed | {self._step.done: winning})
-        states = new = initial = self.initial & winning
-        while new:
-            source = min(new, states, key=lambda each: each.size)
-            new = self._step.outcome(self._step.run(source, under=under)) - states
-            states |= new
-        closed = SymbolicSpace(self._start, self._step, self._regions, initial, states, states, under)
-        closed.deadlocks = self.deadlocks & states
-        return closed
+        return Supervision(self._pass, allowed | {self._step.done: winning})
 
-    def count(self, states: Bdd) -> int:
-        return self._encoding.count(states)
+    def supervised(self, winning: Bdd) -> "SymbolicSpace":
+        def closed(states: Bdd) -> SymbolicSpace:
+            return SymbolicSpace(self._start, self._step, self._regions, initial, states, states, (self, winning))
 
-    def pick(self, states: Bdd) -> State:
-        return self._encoding.pick(states)
+        initial = self.initial & winning
+        return closed(closed(winning).closure(initial, winning, is_forward=True))
 
-    def only(self, state: State) -> Bdd:
-        return self._encoding.only(state)
+    def _with_step(self, step: Program) -> "SymbolicSpace":
+        if step.labels not in self._other_forms:
+            closing = (self._closing[0]._with_step(step), self._closing[1]) if self._closing else None
+            machine = closing[0]._step if closing else self._step.for_program(step)
+            other = SymbolicSpace(
+                self._start, machine, self._regions, self.initial, self.states, self._expanded, closing
+            )
+            self._other_forms[step.labels] = other
+        return self._other_forms[step.labels]
+
+    def labelled(self, step: Program) -> Labelled:
+        other = self._with_step(step)
+        return Labelled(self, step.labels, self.deadlocks, other._moves_from, other._moves_into)
 
     def coded(self, states: Bdd) -> CodedSet:
-        encoding = self._encoding
+        encoding = self.encoding
         variables = encoding.ordered_bits(encoding.state)
         diagram = states.portable([encoding.variables(slot)[bit] for slot, bit in variables])
         doubles = {
@@ -172,7 +163,7 @@ class SymbolicSpace:
         )
 
     def extremes(self, states: Bdd, value: Expr, where: Expr) -> tuple[float, float] | None:
-        encoding, evaluation = self._encoding, Evaluation(self._encoding)
+        encoding, evaluation = self.encoding, Evaluation(self.encoding)
         values = encoding.project(states & evaluation.truth(where), slots_of(value), encoding.state)
         if not values:
             return None
@@ -184,14 +175,18 @@ class SymbolicSpace:
         reached = np.array([from_bits(bits) for bits in codable if values.meets(encoding.having([(slot, bits)]))])
         return reached.min().item(), reached.max().item()
 
-    def choices(self, source: State | None, target: State | Node) -> list[int | None]:
-        machine, encoding = self._start if source is None else self._step, self._encoding
+    def choices(self, source: State | None, target: State | Node, step: Program) -> list[int | None]:
+        if step.labels != self._step.program.labels and source is not None:
+            return self._other_forms[step.labels].choices(source, target, step)
+        machine, encoding = self._start if source is None else self._step, self.encoding
         program, false = machine.program, encoding.manager.false
         first = self.only(blank_state(program) if source is None else source)
         result = machine.run(first, keeps_sets=True, under=None if source is None else self._under, in_detail=True)
         end = program.nodes.index(target) if isinstance(target, Node) else machine.done
         goal = torn_states(machine, result)[end] if isinstance(target, Choose) else encoding.manager.true
-        onward = machine.backward(result, {end: goal if isinstance(target, Node) else self.only(target)})
+        onward = machine.backward(
+            result, {end: goal if isinstance(target, Node) else encoding.only(target, self.slots + program.labels)}
+        )
         index, here = 0, result.arrived[0]
         chosen: list[int | None] = []
         while index != end:

@@ -50,7 +50,7 @@ class Stage:
         self._encoding, self._program, self._index, self._all_tables = encoding, program, index, tables
         self._node = node = program.nodes[index]
         self.slots = slots_of(*node.reads()).union(written(node), *map(self._dying, node.next))
-        self.noted = encoding.manager.false  # where a note is made
+        self.noted = encoding.manager.false  # where a line is noted
         table = tables.get(node)
         if table is None or (table.rows > _LARGE_TABLE and not table.is_last_resort):
             try:
@@ -147,7 +147,8 @@ class Stage:
                     successor, Relation(guard & self._known(care), consumed=self._bits(self._dying(successor)))
                 )
         else:
-            self.noted = evaluation.truth(node.condition) if isinstance(node, Note) else self.noted
+            if isinstance(node, Note) and node.kind == "line":
+                self.noted = evaluation.truth(node.condition)
             self._add_edge(node.next[0], Relation(self._known(care), consumed=self._bits(self._dying(node.next[0]))))
 
     def _known(self, care: Bdd) -> Bdd:

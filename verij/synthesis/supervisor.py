@@ -1,5 +1,6 @@
 """A supervisor: the set of supervised states, over the model's field paths. What it allows follows from that set."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -104,9 +105,11 @@ def _bit(number: Expr, bit: int) -> Expr:
     return build.equal(build.apply("and", build.apply("shr", number, const(number.sort, bit)), one), one)
 
 
-def closed_loop(model: Model, supervisor: Supervisor, engine: str) -> tuple[Explored, StoredSet]:
+def closed_loop(
+    model: Model, supervisor: Supervisor, engine: str, notes: Collection[str] = ()
+) -> tuple[Explored, StoredSet]:
     allowed = supervised_set(model, supervisor)
-    explored = explore(model, engine, within=allowed)
+    explored = explore(model, engine, allowed, notes)
     space = explored.space
     watch().begin("closing the loop")
     inside = space.satisfying(allowed, space.states)

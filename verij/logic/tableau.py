@@ -1,0 +1,149 @@
+"""A generalised Büchi automaton for a path formula (Gerth, Peled, Vardi and Wolper, PSTV 1995).
+
+A phase is what the run still owes. Guards are sets of the model's states, so a move that no state allows is never made.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, NamedTuple
+
+from verij.errors import LimitReached
+from verij.limits import watch
+from verij.logic.formulas import TRUE, And, Formula, Next, Not, Until, negated, subformulas
+from verij.space import Move, S
+
+MAX_PHASES = 20_000
+
+
+class _Duty(NamedTuple):
+    formula: Formula
+    truth: bool
+    low: int = 0  # what is left of an until's bounds
+    high: int | None = None
+
+
+class _Phase(NamedTuple):
+    duties: frozenset[_Duty]
+    postponed: frozenset[Formula]  # the unbounded untils that the last state has left open
+
+
+class Automaton(NamedTuple, Generic[S]):
+    moves: list[Move[S]]
+    accepting: list[list[int]]  # a run must be in a phase of each list infinitely often
+    recurring: list[S]  # and in each of these sets
+    satisfied: int | None  # the phase in which nothing is owed
+
+
+def _duty(formula: Formula, truth: bool) -> _Duty:
+    if isinstance(formula, Not):
+        return _duty(formula.operand, not truth)
+    return _Duty(formula, truth, formula.low, formula.high) if isinstance(formula, Until) else _Duty(formula, truth)
+
+
+def too_many_phases() -> LimitReached:
+    message = f"this formula needs an automaton of more than {MAX_PHASES:,} states"
+    return LimitReached("formula-limit", message, remedy="lower its bounds, split it, or count the steps in the model")
+
+
+def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> Automaton[S]:
+    """`states` evaluates state formulas."""
+    conjuncts = list(_conjuncts(path))
+    recurring = {each: goal for each in conjuncts if (goal := _recurring(each))}
+    first = _Phase(frozenset(_duty(each, True) for each in conjuncts if each not in recurring), frozenset())
+    numbers, phases, moves = {first: 0}, [first], []
+    ranks = {each: place for place, each in enumerate(subformulas(path))}  # for the same numbering in every run
+
+    def rank(duty: _Duty) -> tuple[int, bool, int, int]:
+        return ranks[duty.formula], duty.truth, duty.low, duty.high or 0
+
+    for source, phase in enumerate(phases):
+        guards: dict[_Phase, S] = {}
+        for guard, target in _expansions(sorted(phase.duties, key=rank), everywhere, states):
+            guards[target] = guards[target] | guard if target in guards else guard
+        for target, guard in guards.items():
+            if target not in numbers:
+                numbers[target] = len(phases)
+                phases.append(target)
+            moves.append(Move(source, guard, numbers[target]))
+        if len(phases) > MAX_PHASES:
+            raise too_many_phases()
+    untils = sorted({until for phase in phases for until in phase.postponed}, key=ranks.__getitem__)
+    accepting = [[number for phase, number in numbers.items() if until not in phase.postponed] for until in untils]
+    satisfied = None if recurring else numbers.get(_Phase(frozenset(), frozenset()))
+    return Automaton(moves, accepting, [states(goal) for goal in recurring.values()], satisfied)
+
+
+def _conjuncts(path: Formula) -> Iterator[Formula]:
+    if isinstance(path, And) and not path.is_state_formula:
+        yield from (each for part in path.parts for each in _conjuncts(part))
+    else:
+        yield path
+
+
+def eventual_goal(path: Formula) -> Formula | None:
+    """For `F goal`."""
+    is_plain = isinstance(path, Until) and path.left is TRUE and not path.low and path.high is None
+    return path.parts[1] if is_plain else None
+
+
+def _recurring(path: Formula) -> Formula | None:
+    """For `G F goal`, which as a fairness condition costs no phases."""
+    never = eventual_goal(negated(path))
+    goal = never and eventual_goal(negated(never))
+    return goal if goal and goal.is_state_formula else None
+
+
+def _expansions(duties: list[_Duty], everywhere: S, states: Callable[[Formula], S]) -> Iterator[tuple[S, _Phase]]:
+    """The ways to divide the duties between the present state and the rest of the run."""
+    nothing: frozenset[_Duty] = frozenset()
+    stack = [(tuple(duties), nothing, everywhere, _Phase(nothing, frozenset()))]
+    while stack:
+        watch().poll()
+        waiting, done, guard, later = stack.pop()
+        if not waiting:
+            yield guard, later._replace(duties=_strongest(later.duties))
+            continue
+        duty, waiting = waiting[0], waiting[1:]
+        if duty in done:
+            stack.append((waiting, done, guard, later))
+        elif duty.formula.is_state_formula:
+            if guard := guard & states(duty.formula) if duty.truth else guard - states(duty.formula):
+                stack.append((waiting, done | {duty}, guard, later))
+        elif duty._replace(truth=not duty.truth) not in done:
+            for now, then in _ways(duty):
+                is_put_off = then == [duty] and duty.truth and isinstance(duty.formula, Until)
+                onward = _Phase(later.duties.union(then), later.postponed.union([duty.formula] * is_put_off))
+                stack.append(((*now, *waiting), done | {duty}, guard, onward))
+
+
+def _ways(duty: _Duty) -> list[tuple[list[_Duty], list[_Duty]]]:
+    """What each way to meet a duty asks of now, and of the next state."""
+    formula, truth, low, high = duty
+    if isinstance(formula, Next):
+        return [([], [_duty(formula.operand, truth)])]
+    left, right = formula.parts
+
+    def unless(part: Formula, value: bool) -> list[_Duty]:
+        """Keeps two ways apart where that costs nothing."""
+        return [_duty(part, not value)] if part.is_state_formula else []
+
+    if isinstance(formula, And) and truth:
+        return [([_duty(left, True), _duty(right, True)], [])]
+    if isinstance(formula, And):
+        first, second = (right, left) if right.is_state_formula else (left, right)
+        return [([_duty(first, False)], []), ([*unless(first, False), _duty(second, False)], [])]
+    rest = [_Duty(formula, truth, max(low - 1, 0), high and high - 1)]
+    due = [] if low else [_duty(right, truth)]
+    if high == 0:
+        return [(due, [])]
+    if truth:
+        waiting = ([_duty(left, True), *([] if low else unless(right, True))], rest)
+        return [waiting] if low else [(due, []), waiting]
+    return [([*due, _duty(left, False)], []), ([*due, *unless(left, False)], rest)]
+
+
+def _strongest(duties: Iterable[_Duty]) -> frozenset[_Duty]:
+    """Of the deadlines for one until only the nearest matters, and of those for its negation only the farthest."""
+    kept: dict[tuple[Formula, bool, int], _Duty] = {}
+    for duty in sorted(duties, key=lambda each: (each.high or 0) * (-1 if each.truth else 1)):
+        kept[duty[:3]] = duty
+    return frozenset(kept.values())
