@@ -12,7 +12,7 @@ from verij.diagrams import cudd
 from verij.errors import LimitReached, Position, Refusal
 from verij.explicit.exploration import ExplicitExploration
 from verij.explicit.probe import Probe
-from verij.limits import watch
+from verij.limits import memory_in_use, watch
 from verij.model import Model
 from verij.program.graph import Choose, Outgrown
 from verij.program.passes import bare
@@ -22,6 +22,7 @@ ENGINES = ("auto", "symbolic", "explicit")
 _FIRST_TURN = 0.03  # seconds, in which the explicit engine finishes a small model
 _LEAST_SHARE = 0.08  # of the time, for the engine that is behind
 _HEAD_START = 0.6  # seconds that the symbolic engine needs to build its relations and get up to speed
+_START_EACH = 0.001  # and more for each node of the step
 _LONG_TURN = 2.0
 _SUSPECT_DEPTH = 300
 _WIDE = 500  # waiting states
@@ -60,7 +61,7 @@ def explore(model: Model, engine: str, within: Region | None = None, notes: Coll
     start, step = (bare(each, ("line", *notes)) for each in (compilation.start, compilation.step))
     is_game = within is not None
     probe = Probe(start, step, within, is_game)
-    task = Task(start, step, probe.run(), within, is_game)
+    task = Task(start, step, probe.run(), within, is_game, frozenset(probe.passed))
     if engine != "explicit" and not cudd.is_available():
         warnings.warn(
             NoCudd(f"dd is installed without CUDD, so verij uses its explicit engine; {cudd.REMEDY}"), stacklevel=1
@@ -123,8 +124,9 @@ def _race(task: Task) -> Iterator[Exploration[Any]]:
     _show_progress(explicit, symbolic)
     spent = {explicit: time.monotonic() - began, symbolic: 0.0}
     found = {explicit: explicit.found(), symbolic: 0}
+    head_start = _HEAD_START + _START_EACH * len(task.step.nodes)
     while True:
-        is_starting = spent[symbolic] < _HEAD_START and explicit.width > _WIDE
+        is_starting = spent[symbolic] < head_start and explicit.width > _WIDE
         # Counts can be too large for a float.
         is_ahead = found[symbolic] * round(1e6 * spent[explicit]) > found[explicit] * round(1e6 * spent[symbolic])
         leader, other = (symbolic, explicit) if is_starting or is_ahead else (explicit, symbolic)
@@ -144,8 +146,8 @@ def _race(task: Task) -> Iterator[Exploration[Any]]:
         yield runner
         if is_finished:
             return
-    # Whichever met the limit may be in the middle of something, so the better one starts again with all the memory.
-    name = leader.name
+    # Whichever met the limit may be in the middle of something, so the smaller one starts again with all the memory.
+    name = symbolic.name if 3 * explicit.footprint > memory_in_use() else explicit.name
     del explicit, symbolic, leader, other, runner, spent, found
     watch().begin("exploring")
     gc.collect()

@@ -45,6 +45,7 @@ class Task:
     ranges: Ranges
     within: Region | None = None  # states outside it are reached, but not left
     goes_past_errors: bool = False
+    passed: frozenset[Node] = frozenset()  # some nodes that steps are known to reach
 
 
 @frozen
@@ -86,8 +87,8 @@ class Graph(Protocol[S]):
     def attractor(self, targets: S, within: S, force: Force) -> S:
         """The targets, and the states from which they can be forced without leaving `within` before."""
 
-    def path(self, sources: S, within: S, targets: S) -> list[State] | None:
-        """A shortest one, all of whose states but the last are in `within`."""
+    def path(self, sources: S, within: S, targets: S, is_shortest: bool = True) -> list[State] | None:
+        """All its states but the last are in `within`. It is a shortest one if it must be, or if that is cheap."""
 
     def farthest(self, sources: S, within: S) -> S:
         """States of `within` that are as many steps away as any."""

@@ -12,7 +12,7 @@ from verij.engines import Explored, explore
 from verij.errors import Refusal, Source, did_you_mean
 from verij.limits import watch
 from verij.logic.contexts import Contexts, events_in, is_about_runs
-from verij.logic.evidence import Explainer, has_evidence, shortest_form
+from verij.logic.evidence import Explainer, has_evidence, is_invariant, shortest_form
 from verij.logic.formulas import DEADLOCK, TRUE, Atom, Exists, Formula, Not, Until, subformulas
 from verij.logic.reading import Property, read_fairness, read_property
 from verij.model import Model
@@ -129,7 +129,8 @@ class _Judge:
         if verdict.holds:
             verdict.impossible_premise = self._impossible_premise(property_)
         if failing or has_evidence(formula, True):
-            evidence = Explainer(labeller).explain(formula, verdict.holds, failing or graph.initial)
+            explainer = Explainer(labeller, is_shortest=bool(failing) and is_invariant(formula))
+            evidence = explainer.explain(formula, verdict.holds, failing or graph.initial)
             states, loop = shortest_form(evidence, len(step.state), len(step.labels))
             playback = Playback(self._explored.model, self._allowed, step)
             verdict.trace = replayed(playback, self._explored.space, states, loop)

@@ -63,6 +63,7 @@ class Layout:
         self._slots: list[Slot] = []
         self._late_slots: list[Slot] = []
         self._at = at
+        self._structure: object = None  # of the slots that are being made
         seen: set[object] = set()
         for cell in survey.pinned:
             for key in constructed.keys(cell):
@@ -74,6 +75,7 @@ class Layout:
             {type_: self.cells.add(Cell(type_)) for type_ in pooled} for _ in range(self.guesses.pool_size)
         ]
         self._pin(constructed, STATIC_CELL, "")
+        self._structure = POOL
         for number, cells in enumerate(self._pool_cells if pooled else ()):
             place = Place(None, number, f"#{number}", POOL, TRUE)
             place.uses_pool = True
@@ -86,6 +88,7 @@ class Layout:
     def _pin(self, constructed: Memory, cell: int, name: str) -> None:
         home = self.homes[cell] = Home(cell, name, TRUE, None, cell)
         if is_sequence(self.cells[cell].type) and self.survey.constant(constructed, cell, SIZE) is None:
+            self._structure = object()
             self._fill_sequence(home, pinned_family(cell, SIZE), pinned_family(cell, 0), self._late_slots, [])
             self.roots += home.places.values()
             return
@@ -96,6 +99,7 @@ class Layout:
             value = self.survey.constant(constructed, cell, key)
             if value is None:
                 self.roots.append(place)
+                self._structure = object()
                 self._fill(place, self._slots, [])
                 continue
             place.is_constant = True
@@ -117,6 +121,7 @@ class Layout:
     def _keep(self, slot: Slot, alive: Expr, slots: list[Slot]) -> Slot:
         watch().poll()
         slots.append(slot)
+        slot.structure = self._structure
         self.alive[slot] = alive
         if len(self.alive) > MAX_SLOTS:
             message = f"a state has more than {MAX_SLOTS:,} values; the last is {slot.name}"

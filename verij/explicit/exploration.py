@@ -49,6 +49,11 @@ class ExplicitExploration:
         """How many states wait to be expanded."""
         return len(self._store) - self._next
 
+    @property
+    def footprint(self) -> int:
+        """Roughly, in bytes."""
+        return len(self._store) * 8 * (self._store.packing.width + 1)
+
     def space(self) -> ExplicitSpace:
         return ExplicitSpace.explored(self._store, self._task, self._initial, self._next, self._deadlocks)
 

@@ -121,7 +121,7 @@ class ExplicitGraph(ABC):
     def attractor(self, targets: Mask, within: Mask, force: Force) -> Mask:
         return Mask(self.steps.attracted(targets, within, force)[: self.steps.states])
 
-    def path(self, sources: Mask, within: Mask, targets: Mask) -> list[State] | None:
+    def path(self, sources: Mask, within: Mask, targets: Mask, is_shortest: bool = True) -> list[State] | None:
         if sources & targets:
             return [self.pick(sources & targets)]
         if not targets:

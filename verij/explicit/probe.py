@@ -31,6 +31,7 @@ class Probe:
         self._leanings: dict[Position, int | None] = {}
         self._is_stuck = False  # the last step led nowhere new, so the next leans nowhere
         self._visited: set[State] = set()
+        self.passed: set[Node] = set()  # the choices that steps have made, and the ends that they have reached
 
     def run(self) -> Ranges:
         """Raises `Outgrown` if a run does. Goes on while it learns something."""
@@ -110,6 +111,8 @@ class Probe:
         while True:
             self._effort += 1
             node = runner.nodes[runner.run(index, values)]
+            if runner is self._step and not isinstance(node, Note):
+                self.passed.add(node)
             if isinstance(node, Choose) and node.slot.sort is not DOUBLE:
                 if not (options := runner.options(node, values)):
                     return Drop(()), values

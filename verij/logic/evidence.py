@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple
 
 from verij.limits import watch
 from verij.logic.formulas import And, Exists, Formula, Next, Not, Possibly, Until, is_simple, negated
-from verij.logic.labeller import Labeller
+from verij.logic.labeller import Labeller, reachability_goal
 from verij.program.graph import State
 from verij.space import Graph, S
 
@@ -31,8 +31,18 @@ def has_evidence(formula: Formula, truth: bool) -> bool:
     return truth and isinstance(formula, Exists | Possibly)
 
 
+def is_invariant(formula: Formula) -> bool:
+    """Whether it only says that conditions on a state, or on the run so far, always hold."""
+    if isinstance(formula, And):
+        return all(map(is_invariant, formula.parts))
+    goal = reachability_goal(negated(formula))
+    return not has_evidence(goal, True) if goal else not has_evidence(formula, False)
+
+
 class Explainer(Generic[S]):
-    def __init__(self, labeller: Labeller[S]) -> None:
+    def __init__(self, labeller: Labeller[S], is_shortest: bool) -> None:
+        """`is_shortest` is about the ways to a state; a lasso never need be."""
+        self._is_shortest = is_shortest
         self._labeller, self._graph = labeller, labeller.graph
 
     def explain(self, formula: Formula, truth: bool, sources: S) -> Evidence:
@@ -73,8 +83,8 @@ class Explainer(Generic[S]):
             if core is not path and (core.high is not None or len(start.states) <= core.low):
                 return self._continued(start, negated(core.left if sources - left else core.right))
         if core is path:
-            rest = self._continued(_path(graph, sources, left, right & labeller.fair), core.right)
-        elif broken := graph.path(sources, graph.states - right, (labeller.fair - right) - left):
+            rest = self._continued(_path(graph, sources, left, right & labeller.fair, self._is_shortest), core.right)
+        elif broken := graph.path(sources, graph.states - right, (labeller.fair - right) - left, self._is_shortest):
             rest = self._continued(Evidence(broken), And(negated(core.right), negated(core.left)))
         else:
             rest = _lasso(graph, sources, labeller.staying(labeller.fair - right), labeller.constraints)
@@ -102,14 +112,14 @@ class Explainer(Generic[S]):
         """A finite one if some start of a run decides the formula."""
         product, constraints, accepted, satisfied = self._labeller.runs(path)
         starts = product.lifted(sources) & product.initial
-        finite = product.path(starts, accepted, satisfied) if satisfied else None
+        finite = product.path(starts, accepted, satisfied, self._is_shortest) if satisfied else None
         # The automaton moves as the model leaves a state, so the last state has played no part.
         found = Evidence(finite[:-1]) if finite else _lasso(product, starts, accepted, constraints)
         return found._replace(states=[state[:-1] for state in found.states])
 
 
-def _path(graph: Graph[S], sources: S, within: S, targets: S) -> Evidence:
-    states = graph.path(sources, within, targets)
+def _path(graph: Graph[S], sources: S, within: S, targets: S, is_shortest: bool = False) -> Evidence:
+    states = graph.path(sources, within, targets, is_shortest)
     assert states is not None
     return Evidence(states)
 
@@ -126,7 +136,7 @@ def _lasso(graph: Graph[S], sources: S, inside: S, constraints: Sequence[S]) -> 
                 leg = _path(graph, graph.only(cycle.states[-1]), inside, inside & constraint)
                 cycle, visited = cycle.then(leg), visited | graph.only(leg.states[-1])
         onward = graph.post(graph.only(cycle.states[-1])) & inside
-        if back := graph.path(onward, inside, here):
+        if back := graph.path(onward, inside, here, is_shortest=False):
             break
         attempts += 1
         entry = graph.pick(onward if attempts < _PATIENT_ATTEMPTS else graph.farthest(onward, inside))

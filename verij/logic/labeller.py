@@ -85,7 +85,7 @@ class Labeller(Generic[S]):
 
     def failing_initial(self, formula: Formula) -> S:
         graph = self.graph
-        if goal := _reachability_goal(formula.operand if isinstance(formula, Not) else formula):
+        if goal := reachability_goal(formula.operand if isinstance(formula, Not) else formula):
             # Every state is reachable from some initial one, which often settles this without a fixed point.
             if not self.states(goal) & self.fair:
                 return graph.initial - graph.initial if isinstance(formula, Not) else graph.initial
@@ -94,7 +94,7 @@ class Labeller(Generic[S]):
         return graph.initial - self.states(formula, graph.initial)
 
     def holds_initially_somewhere(self, formula: Formula) -> bool:
-        goal = _reachability_goal(formula)
+        goal = reachability_goal(formula)
         return bool(self.states(goal) & self.fair if goal else self.states(formula, self.graph.initial))
 
     def states(self, formula: Formula, within: S | None = None, given: Mapping[Formula, S] = {}) -> S:
@@ -189,7 +189,7 @@ def _staying(graph: Graph[S], inside: S, constraints: Sequence[S]) -> S:
         inside = kept
 
 
-def _reachability_goal(formula: Formula) -> Formula | None:
+def reachability_goal(formula: Formula) -> Formula | None:
     """For `EF goal`."""
     goal = eventual_goal(formula.operand) if isinstance(formula, Exists) else None
     return goal if goal and goal.is_state_formula else None

@@ -49,7 +49,7 @@ class Expr:
 class Slot(Expr):
     """A scalar variable: part of the state, or a temporary that lives within a step."""
 
-    __slots__ = ("family", "follower", "implies", "name")
+    __slots__ = ("family", "follower", "implies", "name", "structure")
 
     def __init__(
         self,
@@ -64,6 +64,7 @@ class Slot(Expr):
         self.family = family  # equal for slots that hold the same field or variable, and so similar values
         self.implies: Slot | None = None  # in a tally, the operand before this one
         self.follower: Slot | None = None  # and the one after it
+        self.structure: object = None  # shared by the slots of a list, or of objects that move, which stay together
         self.few_slots = frozenset((self,))
 
     @property

@@ -6,6 +6,7 @@ Nodes are eliminated as states are in turning an automaton into a regular expres
 import heapq
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import groupby
 
 from verij.diagrams.cudd import Manager, TooLarge
 from verij.limits import watch
@@ -15,18 +16,25 @@ from verij.symbolic.stages import Edge
 
 MAX_SIZE = 3000
 _MAX_DISAGREEMENTS = 8
+_LOCAL_BITS = 16
 
 Graph = dict[int, list[Edge]]
 
 
-def clustered(manager: Manager, graph: Graph, kept: Collection[int], players: dict[int, Chooser]) -> Graph:
+def clustered(
+    manager: Manager, graph: Graph, kept: Collection[int], players: dict[int, Chooser], is_interleaved: bool
+) -> Graph:
     """A target that is no key of the graph, and is negative, is an end. `players` says who chooses at a node, and is
-    updated; the choices of different players are never merged."""
-    return _Elimination(manager, graph, kept, players).run()
+    updated; the choices of different players are never merged, nor in an interleaving the edges of processes that
+    are far apart."""
+    return _Elimination(manager, graph, kept, players, is_interleaved).run()
 
 
 class _Elimination:
-    def __init__(self, manager: Manager, graph: Graph, kept: Collection[int], players: dict[int, Chooser]) -> None:
+    def __init__(
+        self, manager: Manager, graph: Graph, kept: Collection[int], players: dict[int, Chooser], is_interleaved: bool
+    ) -> None:
+        self._is_interleaved = is_interleaved
         self._manager, self._kept, self._players = manager, kept, players
         self._out: dict[int, dict[int, list[Relation]]] = {node: {} for node in graph}
         self._in: defaultdict[int, dict[int, None]] = defaultdict(dict)
@@ -113,7 +121,8 @@ class _Elimination:
         if not new.formula:
             return relations
         for index in reversed(range(max(len(relations) - 3, 0), len(relations))):
-            if relations[index].disagreements(new) <= _MAX_DISAGREEMENTS:
+            is_near = not self._is_interleaved or _is_local(relations[index], new)
+            if is_near and relations[index].disagreements(new) <= _MAX_DISAGREEMENTS:
                 try:
                     with self._manager.limited(8 * MAX_SIZE):
                         united = relations[index].united(new)
@@ -122,3 +131,35 @@ class _Elimination:
                 if united.size <= MAX_SIZE:
                     return [*relations[:index], united, *relations[index + 1 :]]
         return [*relations, new]
+
+
+def _is_local(a: Relation, b: Relation) -> bool:
+    """Whether their union would still be about one process, or a few."""
+    shared = len(a.changed & b.changed)
+    return len(a.changed) + len(b.changed) - shared <= _LOCAL_BITS or 2 * shared >= min(len(a.changed), len(b.changed))
+
+
+def united(manager: Manager, graph: Graph) -> Graph:
+    """With the edges of different processes united too, which is best for single steps."""
+
+    def fewer(relations: list[Relation]) -> list[Relation]:
+        if len(relations) < 2:
+            return relations
+        *before, last = fewer(relations[: len(relations) // 2])
+        first, *after = fewer(relations[len(relations) // 2 :])
+        try:
+            if last.disagreements(first) <= _MAX_DISAGREEMENTS:
+                limit = max(MAX_SIZE, 4 * (last.size + first.size) * (not _is_local(last, first)))
+                with manager.limited(8 * limit):
+                    both = last.united(first)
+                if both.size <= limit:
+                    return [*before, both, *after]
+        except TooLarge:
+            pass
+        return [*before, last, first, *after]
+
+    def by_target(edges: list[Edge]) -> list[Edge]:
+        groups = [(target, [edge.relation for edge in same]) for target, same in groupby(edges, lambda e: e.target)]
+        return [Edge(target, relation) for target, relations in groups for relation in fewer(relations)]
+
+    return {node: by_target(edges) for node, edges in graph.items()}

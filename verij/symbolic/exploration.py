@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Mapping
 from functools import reduce
 
@@ -10,8 +11,10 @@ from verij.errors import OutOfTime, Position
 from verij.explicit.scalar import blank_state
 from verij.limits import watch
 from verij.program.expressions import Slot
-from verij.program.graph import Choose, Fail, Note
+from verij.program.graph import Choose, Drop, Fail, Note
 from verij.space import Failure, Task, first_failure, too_deep
+from verij.symbolic.chaining import sweep
+from verij.symbolic.clusters import Graph
 from verij.symbolic.encoding import Encoding
 from verij.symbolic.machine import Machine
 from verij.symbolic.regions import Regions
@@ -34,6 +37,9 @@ class SymbolicExploration:
         self._step = Machine(encoding, task.step, self._extend, is_game=task.goes_past_errors)
         self._initial = self._states = self._frontier = self._expanded = self._source = encoding.manager.false
         self._has_started = False
+        self._may_chain, self._has_chained = True, False
+        self._step.passed.update(node for node in task.passed if isinstance(node, Choose))
+        self._step.has_dropped |= any(isinstance(node, Drop) for node in task.passed)
         self.counted, self._count_due = 0, 0.0
         self._patience = 0.0  # how far past its time an image may go
 
@@ -87,6 +93,8 @@ class SymbolicExploration:
         task, step = self._task, self._step
         if self.depth > watch().limits.depth:
             raise too_deep(task.step, self._encoding.pick(self._initial), self._encoding.pick(self._frontier))
+        if step.links and self._may_chain:
+            self._chain()
         if task.within:
             self._frontier = self._regions.inside(task.within, self._frontier)
             self._expanded |= self._frontier
@@ -94,10 +102,27 @@ class SymbolicExploration:
         self._source = min(self._frontier, self._expanded if task.within else self._states, key=lambda each: each.size)
         result = step.run(self._source, keeps_sets=bool(task.step.tearable))
         if not task.goes_past_errors and (result.ends or torn_states(step, result)):
+            if self._has_chained:  # only breadth-first layers give a shallowest failure
+                self._states = self._frontier = self._initial
+                self._may_chain, self._has_chained, self.depth = False, False, 0
+                return
             self._find_failure()
         successors = step.outcome(result)
         self._frontier, self._states = successors - self._states, self._states | successors
         self.depth += 1
+
+    def _chain(self) -> None:
+        within, step = self._task.within, self._step
+
+        def after(link: Graph, states: Bdd) -> Bdd:
+            return step.after(link, self._regions.inside(within, states) if within else states, {})
+
+        turns: Counter[int] = Counter()
+        states = self._states
+        for link, states in sweep(step.links, self._states, after):  # noqa: B007
+            turns[id(link)] += 1
+        self._frontier, self._states, self._has_chained = self._frontier | (states - self._states), states, True
+        self.depth += max(turns.values(), default=0)
 
     def _find_failure(self) -> None:
         step, pick = self._step, self._encoding.pick

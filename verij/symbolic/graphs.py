@@ -4,16 +4,29 @@ A set may depend on bits that a graph knows nothing of, those of its extensions.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, reduce
+from typing import NamedTuple
 
 from verij.diagrams.cudd import Bdd
 from verij.program.expressions import Slot
 from verij.program.graph import State
 from verij.program.operators import INT
 from verij.space import Force, Move
+from verij.symbolic.chaining import sweep
 from verij.symbolic.encoding import NEXT, Encoding
 from verij.symbolic.relation import Relation
+
+_LARGE_LAYER = 5000  # nodes
+
+
+class Link(NamedTuple):
+    """Some of a graph's steps."""
+
+    post: Callable[[Bdd], Bdd]
+    pre: Callable[[Bdd], Bdd]
 
 
 def smaller(a: Bdd, b: Bdd) -> Bdd:
@@ -35,22 +48,27 @@ class SymbolicGraph(ABC):
 
     @property
     @abstractmethod
-    def is_chained(self) -> bool:
-        """Whether `leap` gets anywhere."""
+    def links(self) -> Sequence[Link]:
+        """For chaining; there may be none."""
 
-    @abstractmethod
-    def leap(self, states: Bdd, within: Bdd, is_forward: bool) -> Bdd:
-        """The states, and some that are many steps after or before them. Every step starts `within`."""
+    def _growth(self, states: Bdd, within: Bdd, is_forward: bool) -> Iterator[tuple[Link, Bdd]]:
+        """Ever more of what lies after or before the states, each time with the steps that have added to it."""
+
+        def step(link: Link, found: Bdd) -> Bdd:
+            return link.post(found & within) if is_forward else link.pre(found) & within
+
+        whole, new = Link(self.post, self.pre), states
+        while new and (is_forward or within - states):
+            for link, states in sweep(self.links, states, step):  # noqa: B020
+                new = states
+                yield link, states
+            if new := step(whole, smaller(new, states)) - states:
+                yield whole, (states := states | new)
 
     def closure(self, states: Bdd, within: Bdd, is_forward: bool) -> Bdd:
-        found = new = states
-        while new and (is_forward or within - found):
-            if self.is_chained:
-                new = found = self.leap(found, within, is_forward)
-            source = smaller(new, found)
-            new = (self.post(source & within) if is_forward else self.pre(source) & within) - found
-            found |= new
-        return found
+        """Every step starts `within`."""
+        last = deque(self._growth(states, within, is_forward), maxlen=1)
+        return last[0][1] if last else states
 
     def attractor(self, targets: Bdd, within: Bdd, force: Force) -> Bdd:
         if force is Force.ANYONE:
@@ -67,9 +85,11 @@ class SymbolicGraph(ABC):
         """Like `pre`, at least within the sources."""
         return self.pre
 
-    def path(self, sources: Bdd, within: Bdd, targets: Bdd) -> list[State] | None:
+    def path(self, sources: Bdd, within: Bdd, targets: Bdd, is_shortest: bool = True) -> list[State] | None:
         layers, seen = [sources], sources
         while not layers[-1].meets(targets):
+            if not is_shortest and layers[-1].size > _LARGE_LAYER and self.links:
+                return self._chained_path(sources, within, targets)
             layers[-1] &= within
             if not (new := self.post(layers[-1]) - seen):
                 return None
@@ -79,6 +99,20 @@ class SymbolicGraph(ABC):
         pre = self._stepping_back(seen & within) if layers else self.pre
         for layer in reversed(layers):
             states.append(self.pick(layer & pre(self.only(states[-1]))))
+        return states[::-1]
+
+    def _chained_path(self, sources: Bdd, within: Bdd, targets: Bdd) -> list[State] | None:
+        rings, links = [sources], []
+        for link, found in self._growth(sources, within, is_forward=True):
+            rings.append(found)
+            links.append(link)
+            if found.meets(targets):
+                break
+        else:
+            return None
+        states = [self.pick(rings[-1] & targets)]
+        while age := bisect_left(rings, True, key=(here := self.only(states[-1])).meets):
+            states.append(self.pick(rings[age - 1] & within & links[age - 1].pre(here)))
         return states[::-1]
 
     def farthest(self, sources: Bdd, within: Bdd) -> Bdd:
@@ -107,10 +141,6 @@ class _Extension(SymbolicGraph):
         self._memory_bits = self.encoding.manager.cube(self.encoding.bits(memory))
         self._blank = self.encoding.having((slot, 0) for slot in memory)
 
-    @property
-    def is_chained(self) -> bool:
-        return self._base.is_chained
-
     def lifted(self, states: Bdd) -> Bdd:
         return states & self.states
 
@@ -129,12 +159,11 @@ class Product(_Extension):
         encoding.add_on_top(phase)
         super().__init__(base, (phase,))
         bits = frozenset(encoding.bits([phase]))
-        formula = self._staying = manager.false
+        formula = manager.false
         for source, guard, target in moves:
             manager.poll()
             leaving = encoding.having([(phase, source)]) & guard
             formula |= leaving & encoding.having([(phase, target)]).renamed({bit: bit + NEXT for bit in bits})
-            self._staying |= leaving if source == target else manager.false
         self._moves = Relation(formula, bits, None, bits)
         self.initial = starts & self._blank
         self.states = self.closure(self.initial, manager.true, is_forward=True)
@@ -145,36 +174,35 @@ class Product(_Extension):
     def post(self, sources: Bdd) -> Bdd:
         return self._base.post(self._moves.image(sources))
 
-    def leap(self, states: Bdd, within: Bdd, is_forward: bool) -> Bdd:
-        return self._base.leap(states, within & self._staying, is_forward)
+    @cached_property
+    def links(self) -> list[Link]:
+        def link(inner: Link) -> Link:
+            return Link(lambda s: inner.post(self._moves.image(s)), lambda t: self._moves.preimage(inner.pre(t)))
+
+        return list(map(link, self._base.links))
 
 
 class Labelled(_Extension):
     """The labels are the bits of temporaries, which are live where the step ends."""
 
     def __init__(
-        self,
-        base: SymbolicGraph,
-        labels: tuple[Slot, ...],
-        deadlocks: Bdd,
-        image: Callable[[Bdd], Bdd],
-        preimage: Callable[[Bdd], Bdd],
+        self, base: SymbolicGraph, labels: tuple[Slot, ...], deadlocks: Bdd, steps: Link, links: Sequence[Link]
     ) -> None:
         super().__init__(base, labels)
-        self._deadlocks, self._image, self._preimage = deadlocks, image, preimage
+        self._deadlocks, self._steps, self._links = deadlocks, steps, links
         self.initial = base.initial & self._blank
         self.states = self.initial | self.post(base.states)
 
     def pre(self, targets: Bdd) -> Bdd:
-        return self.states & (self._preimage(targets) | (self._deadlocks & self.lowered(targets & self._blank)))
+        return self.states & (self._steps.pre(targets) | (self._deadlocks & self.lowered(targets & self._blank)))
 
     def post(self, sources: Bdd) -> Bdd:
         plain = self.lowered(sources)
-        return self._image(plain) | (plain & self._deadlocks & self._blank)
+        return self._steps.post(plain) | (plain & self._deadlocks & self._blank)
 
-    def leap(self, states: Bdd, within: Bdd, is_forward: bool) -> Bdd:
-        """Through the states that are `within` whatever their labels."""
-        inside = self._base.states - self.lowered(self.states - within)
-        if is_forward:
-            return states | self.post(self._base.leap(self.lowered(states & within), inside, True) & inside)
-        return states | self.lifted(self._base.leap(self.lowered(self.pre(states)) & inside, inside, False))
+    @cached_property
+    def links(self) -> list[Link]:
+        def link(inner: Link) -> Link:
+            return Link(lambda sources: inner.post(self.lowered(sources)), inner.pre)
+
+        return list(map(link, self._links))

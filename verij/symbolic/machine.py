@@ -3,17 +3,18 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
 from verij.diagrams.cudd import Bdd
 from verij.limits import watch
 from verij.program.expressions import Slot
-from verij.program.graph import Choose, Chooser, Done, Drop, Fail, Node, Note, Program, Repeat
+from verij.program.graph import Choose, Chooser, Done, Drop, Fail, Node, Note, Program, Repeat, written
 from verij.space import endless_loop, raise_if_unanswerable
 from verij.symbolic import words
-from verij.symbolic.clusters import Graph, clustered
+from verij.symbolic.chaining import links_of
+from verij.symbolic.clusters import Graph, clustered, united
 from verij.symbolic.encoding import Encoding
 from verij.symbolic.relation import Relation
 from verij.symbolic.stages import Edge, Stage, is_end
@@ -24,15 +25,23 @@ FAILED, ALARM = -1, -2
 _FIRST_PRICE = 3000  # of clustering, in nodes of the sets that could have gone through the stages instead
 _PASS_OVERHEAD = 100
 _DETAIL_COST = 8
+_WIDE = 16  # ways on from one node
 
 Sets = dict[int, Bdd]
+
+
+class Clusters(NamedTuple):
+    graph: Graph
+    players: Mapping[int, Chooser]
+    links: Sequence[Graph]  # for chaining; they leave out whatever sets off an alarm
 
 
 class Pass:
     """What a forward pass has met."""
 
-    def __init__(self, graph: Graph, players: Mapping[int, Chooser], keeps_sets: bool) -> None:
-        self.graph, self.players, self.keeps_sets = graph, players, keeps_sets
+    def __init__(self, clusters: Clusters, keeps_sets: bool) -> None:
+        self.clusters, self.keeps_sets = clusters, keeps_sets
+        self.graph, self.players, self.links = clusters
         self.arrived: Sets = {}  # at each node
         self.left: dict[Relation, Bdd] = {}  # by each edge
         self.ends: set[int] = set()  # those reached
@@ -73,8 +82,9 @@ class Machine:
         self._on_widening, self._is_game = on_widening, is_game
         self._stages: dict[int, Stage] = {}
         self._tables: dict[object, Table] = {}
-        self._clusters: tuple[Graph, dict[int, Chooser]] | None = None
-        self._rent, self._price = 0, _FIRST_PRICE
+        self._clusters: Clusters | None = None
+        is_wide = any(len(node.next) > _WIDE for node in program.nodes)
+        self._rent, self._price = is_wide * _FIRST_PRICE, _FIRST_PRICE
         self._families: defaultdict[object, list[Slot]] = defaultdict(list)
         for slot in program.index:
             self._families[slot.family].append(slot)
@@ -101,14 +111,14 @@ class Machine:
         self, states: Bdd, keeps_sets: bool = False, under: Supervision | None = None, in_detail: bool = False
     ) -> Pass:
         """In detail, each node of the program is one of the graph."""
-        entering = {0: states.exists(self.encoding.manager.cube(self.encoding.bits(self.program.stale[0])))}
+        entering = {0: states.exists(self._stale)}
         if under and not in_detail:
-            self._forward(result := Pass(under.along.graph, under.along.players, keeps_sets), entering, under.allowed)
+            self._forward(result := Pass(under.along.clusters, keeps_sets), entering, under.allowed)
             return result
         self._rent += 0 if self._clusters else states.size + _PASS_OVERHEAD
         while not in_detail and (self._clusters or self._rent > self._price):
             self._clusters = self._clusters or self._cluster()
-            alarming = self._forward(result := Pass(*self._clusters, keeps_sets), dict(entering), {})
+            alarming = self._forward(result := Pass(self._clusters, keeps_sets), dict(entering), {})
             if not alarming:
                 return result
             self._clusters, self._rent, self._price = None, 0, 2 * self._price
@@ -120,7 +130,7 @@ class Machine:
 
     def _in_detail(self, waiting: Sets, keeps_sets: bool, allowed: Sets, others: Sets) -> Pass:
         """`others` are kept up to date if slots get more bits."""
-        result = Pass({}, self._players, keeps_sets)
+        result = Pass(Clusters({}, self._players, ()), keeps_sets)
 
         def prepare(index: int) -> None:
             result.graph[index] = self._prepared(index, waiting, [waiting, result.arrived, others]).edges
@@ -128,6 +138,25 @@ class Machine:
         self._forward(result, waiting, allowed, prepare)
         raise_if_unanswerable([self.program.nodes[end] for end in sorted(result.ends)])
         return result
+
+    @property
+    def links(self) -> Sequence[Graph]:
+        return self._clusters.links if self._clusters else ()
+
+    def after(self, link: Graph, states: Bdd, allowed: Sets) -> Bdd:
+        self._forward(result := Pass(Clusters(link, {}, ()), False), {0: states.exists(self._stale)}, allowed)
+        return self.outcome(result)
+
+    def before(self, link: Graph, states: Bdd, allowed: Sets) -> Bdd:
+        found, manager = {self.done: states}, self.encoding.manager
+        for node in sorted(link, reverse=True):
+            parts = [edge.relation.preimage(found[edge.target]) for edge in link[node]]
+            found[node] = reduce(Bdd.__or__, parts, manager.false) & allowed.get(node, manager.true)
+        return found[0]
+
+    @property
+    def _stale(self) -> Bdd:
+        return self.encoding.manager.cube(self.encoding.bits(self.program.stale[0]))
 
     def outcome(self, result: Pass) -> Bdd:
         return result.arrived.get(self.done, self.encoding.manager.false)
@@ -248,7 +277,7 @@ class Machine:
             for slot in table.inputs & extensions.keys():
                 table.known &= extensions[slot]
 
-    def _cluster(self) -> tuple[Graph, dict[int, Chooser]]:
+    def _cluster(self) -> Clusters:
         nodes, true = self.program.nodes, self.encoding.manager.true
         choosers = {node.chooser for node in self.passed if isinstance(node, Choose)}
         graph: Graph = {}
@@ -282,4 +311,16 @@ class Machine:
             *(i for i in graph if isinstance(nodes[i], Repeat)),
         }
         players = dict(self._players)
-        return clustered(self.encoding.manager, graph, kept, players), players
+        manager, is_interleaved = self.encoding.manager, _chooses_first(self.program)
+        graph = clustered(manager, graph, kept, players, is_interleaved)
+        if not is_interleaved:
+            return Clusters(graph, players, [])
+        return Clusters(united(manager, graph), players, links_of(manager, graph))
+
+
+def _chooses_first(program: Program) -> bool:
+    """Whether it makes a choice before it changes the state."""
+    for node in program.nodes:
+        if isinstance(node, Choose) or any(slot in program.state_index for slot in written(node)):
+            return isinstance(node, Choose)
+    return False

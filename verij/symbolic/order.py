@@ -4,6 +4,7 @@ from verij.program.expressions import Expr, Slot, postorder, slots_of
 from verij.program.graph import Assign, Branch, Choose, Program
 from verij.program.operators import INT, LONG
 from verij.space import Ranges
+from verij.symbolic.arrangement import arranged
 
 _NUDGE = 1e-7
 _WIDE = 2**9  # values from here on cost too much unless interacting slots have their bits interleaved
@@ -15,7 +16,7 @@ BitKey = tuple[float, int, float]
 class Order:
     def __init__(self, step: Program, ranges: Ranges) -> None:
         self._ranges = ranges
-        self._positions: dict[Slot, float] = {slot: index for index, slot in enumerate(step.state)}
+        self._positions: dict[Slot, float] = {slot: index for index, slot in enumerate(arranged(step))}
         self._groups: dict[Slot, tuple[float, bool]] = {}  # where its interleaved bits go, and whether all of them do
         self._raised = 0.0  # keeps raised slots apart
         self.admit(step)

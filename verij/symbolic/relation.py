@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from verij.diagrams.cudd import Bdd
+from verij.diagrams.cudd import Bdd, Manager
 from verij.symbolic.encoding import NEXT, SPARE
 
 _NONE: frozenset[int] = frozenset()
+_FEW_BITS = 64
 
 
 class Relation:
@@ -27,6 +28,10 @@ class Relation:
         return self.formula.size
 
     @cached_property
+    def changed(self) -> frozenset[int]:
+        return self.written.union(self.copies)
+
+    @cached_property
     def _before(self) -> Bdd:
         return self.formula.manager.cube(self.consumed)
 
@@ -42,11 +47,26 @@ class Relation:
     def _forward(self) -> dict[int, int]:
         return {before: after for after, before in self._backward.items()}
 
+    @cached_property
+    def _is_local(self) -> bool:
+        """Then a product renames its bits: unlike CUDD's own renaming, that stops below the last of them."""
+        return not self.copies and 0 < len(self.written) <= _FEW_BITS
+
+    @cached_property
+    def _written(self) -> Bdd:
+        return self.formula.manager.cube(self.written)
+
+    @cached_property
+    def _unchanged(self) -> Bdd:
+        return _equations(self.formula.manager, {bit: bit for bit in self.written})
+
     def image(self, before: Bdd) -> Bdd:
-        return before.and_exists(self.formula, self._before).renamed(self._forward)
+        after = before.and_exists(self.formula, self._before)
+        return after.and_exists(self._unchanged, self._after) if self._is_local else after.renamed(self._forward)
 
     def preimage(self, after: Bdd) -> Bdd:
-        return after.renamed(self._backward).and_exists(self.formula, self._after)
+        renamed = after.and_exists(self._unchanged, self._written) if self._is_local else after.renamed(self._backward)
+        return renamed.and_exists(self.formula, self._after)
 
     def within(self, before: Bdd) -> "Relation":
         return Relation(self.formula & before, self.written, self.copies, self.consumed)
@@ -89,11 +109,14 @@ class Relation:
         return Relation(mine.formula | theirs.formula, written, shared, mine.consumed | theirs.consumed)
 
     def _spelt_out(self, written: frozenset[int]) -> "Relation":
-        manager = self.formula.manager
-        sources = {
-            bit: self.copies.get(bit, bit) for bit in sorted(written - self.written, key=manager.level, reverse=True)
-        }
-        equations = manager.true
-        for bit, source in sources.items():
-            equations -= manager.variables[bit + NEXT] ^ manager.variables[source]
-        return Relation(self.formula & equations, written, None, self.consumed.union(sources.values()))
+        sources = {bit: self.copies.get(bit, bit) for bit in written - self.written}
+        formula = self.formula & _equations(self.formula.manager, sources)
+        return Relation(formula, written, None, self.consumed.union(sources.values()))
+
+
+def _equations(manager: Manager, sources: Mapping[int, int]) -> Bdd:
+    """Each bit's next value is that of its source."""
+    equations = manager.true
+    for bit in sorted(sources, key=manager.level, reverse=True):
+        equations -= manager.variables[bit + NEXT] ^ manager.variables[sources[bit]]
+    return equations

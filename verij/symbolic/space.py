@@ -13,8 +13,9 @@ from verij.program.graph import Choose, Chooser, Node, Program, State
 from verij.program.operators import DOUBLE, from_bits
 from verij.space import Force, Region
 from verij.symbolic import words
+from verij.symbolic.clusters import Graph
 from verij.symbolic.evaluation import Evaluation
-from verij.symbolic.graphs import Labelled, SymbolicGraph
+from verij.symbolic.graphs import Labelled, Link, SymbolicGraph
 from verij.symbolic.machine import Machine, Pass, Sets, Supervision
 from verij.symbolic.regions import Regions
 
@@ -95,12 +96,17 @@ class SymbolicSpace(SymbolicGraph):
     def _moves_from(self, sources: Bdd) -> Bdd:
         return self._step.outcome(self._step.run(sources & self._expanded, under=self._under))
 
-    @property
-    def is_chained(self) -> bool:
-        return False
+    @cached_property
+    def links(self) -> list[Link]:
+        step, allowed = self._step, self._under.allowed if self._under else {}
 
-    def leap(self, states: Bdd, within: Bdd, is_forward: bool) -> Bdd:
-        return states
+        def link(graph: Graph) -> Link:
+            return Link(
+                lambda sources: step.after(graph, sources & self._expanded, allowed),
+                lambda targets: step.before(graph, targets, allowed) & self._expanded,
+            )
+
+        return [link(graph) for graph in (self._under.along if self._under else self._pass).links]
 
     @cached_property
     def _errors(self) -> Sets:
@@ -147,7 +153,7 @@ class SymbolicSpace(SymbolicGraph):
 
     def labelled(self, step: Program) -> Labelled:
         other = self._with_step(step)
-        return Labelled(self, step.labels, self.deadlocks, other._moves_from, other._moves_into)
+        return Labelled(self, step.labels, self.deadlocks, Link(other._moves_from, other._moves_into), other.links)
 
     def coded(self, states: Bdd) -> CodedSet:
         encoding = self.encoding
