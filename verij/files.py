@@ -1,4 +1,4 @@
-"""Reading and writing the JSON files that users keep."""
+"""Reading and writing the files that users keep."""
 
 import json
 import os
@@ -19,8 +19,12 @@ def check_writable(path: Path) -> None:
 
 
 def write_json(path: Path, content: object, indent: int | None = None) -> None:
+    separators = None if indent else (",", ":")
+    write_text(path, json.dumps(content, indent=indent, separators=separators, allow_nan=False) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
     """The file is either complete or as it was."""
-    text = json.dumps(content, indent=indent, separators=None if indent else (",", ":"), allow_nan=False) + "\n"
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:

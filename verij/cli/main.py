@@ -43,6 +43,7 @@ def states(request: Request, output: Output, **given: Any) -> int:
 @click.option("--fairness", multiple=True, metavar="EXPR", help="Consider only runs where this holds infinitely often.")
 @options.controller
 @options.trace_out
+@options.chart
 @options.engine
 @options.on_model
 def check(request: Request, output: Output, **given: Any) -> int:
@@ -61,7 +62,7 @@ def check(request: Request, output: Output, **given: Any) -> int:
 @options.on_model
 def synth(request: Request, output: Output, **given: Any) -> int:
     """Synthesise the most permissive supervisor."""
-    from verij.cli.analysing import synth
+    from verij.cli.synthesising import synth
 
     return synth(request, output, **given)
 
@@ -77,6 +78,7 @@ def synth(request: Request, output: Output, **given: Any) -> int:
 @click.option("--trace", type=options.FILE, help="The recording to replay.")
 @options.controller
 @options.trace_out
+@options.chart
 @options.on_model
 def simulate(request: Request, output: Output, **given: Any) -> int:
     """Run the model at random, from the keyboard or from a trace."""

@@ -24,6 +24,7 @@ engine = click.option(
 )
 controller = click.option("--controller", type=FILE, help="Run under the supervisor that synth -o wrote.")
 trace_out = click.option("--trace-out", type=FILE, help="Write the trace to this file, as ITF JSON.")
+chart = click.option("--chart", type=FILE, help="Draw the trace's messages: into a .svg or a text file, or - to print.")
 
 
 def _defines(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
+from verij.cli.charting import check_chart, save_chart
 from verij.cli.keyboard import Keyboard
 from verij.cli.session import FAILS, HOLDS, Output, Request
 from verij.errors import Refusal, VerijError
@@ -28,7 +29,9 @@ def simulate(
     trace: Path | None,
     controller: Path | None,
     trace_out: Path | None,
+    chart: Path | None,
 ) -> int:
+    check_chart(chart)
     mode = mode or ("trace" if trace else "random")
     if (mode == "trace") != (trace is not None):
         message = "--mode trace needs a recording" if trace is None else f"--trace has no use in {mode} mode"
@@ -58,6 +61,7 @@ def simulate(
             _save(output, simulator, trace_out)
         raise
     _save(output, simulator, trace_out)
+    output.say(save_chart(simulator.trace, chart))
     error = {"error": model_error_json(simulator.trace)} if simulator.trace.error else {}
     output.result(
         (), lambda: facts | {"trace": trace_json(simulator.trace), "deadlock": simulator.trace.ends_in_deadlock} | error

@@ -1,4 +1,4 @@
-"""The results of states, check and synth."""
+"""The results of states and check."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -6,7 +6,6 @@ from typing import Any
 
 from verij.analyses.checking import CheckResult, Verdict
 from verij.analyses.counting import FieldRange, StateCount
-from verij.analyses.synthesis import SynthesisResult
 from verij.program.text import java_text
 from verij.reports.style import bad, counted, faint, good, plain, strong
 from verij.reports.traces import choice_line, model_error_json, trace_json, trace_lines
@@ -120,27 +119,3 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
 
 def check_json(result: CheckResult) -> dict[str, Any]:
     return {"results": list(map(_verdict_json, result.verdicts)), "states": result.states, "engine": result.engine}
-
-
-def synthesis_lines(result: SynthesisResult) -> Iterator[str]:
-    yield from (f"{part}: {plain(text)}" for part, text in result.goal.items())
-    if result.realizable:
-        yield f"{good('realizable')}: the most permissive supervisor keeps {counted(result.supervised_states, 'state')}"
-    else:
-        losing = result.initial_states - result.winning_initial_states
-        where = (
-            "the initial state"
-            if result.initial_states == 1
-            else f"{losing:,} of the {result.initial_states:,} initial states"
-        )
-        yield f"{bad('unrealizable')}: from {where}, no controller can meet the goal"
-    if not result.has_controller:
-        yield "note: no step lets the controller choose; put @Controller on the method that makes its choices"
-
-
-def synthesis_json(result: SynthesisResult) -> dict[str, Any]:
-    found = {
-        key: getattr(result, key)
-        for key in ("realizable", "initial_states", "winning_initial_states", "goal", "engine")
-    }
-    return found | ({"supervised_states": result.supervised_states} if result.realizable else {})

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from verij.program.graph import Choose, Fail, State, Stop
-from verij.simulation.playback import Execution, Playback
+from verij.simulation.execution import Execution
+from verij.simulation.playback import Playback
 from verij.simulation.stepper import Point, SearchTooLong
 from verij.simulation.trace import Step, Trace
 from verij.space import Failure, Space

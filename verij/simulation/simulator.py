@@ -8,7 +8,8 @@ from verij.errors import Refusal
 from verij.model import Model
 from verij.program.graph import Choose, State
 from verij.program.operators import DOUBLE
-from verij.simulation.playback import Execution, Playback
+from verij.simulation.execution import Execution
+from verij.simulation.playback import Playback
 from verij.simulation.stepper import Prospect
 from verij.simulation.trace import Answer, Choice, Step, Trace
 from verij.synthesis.supervisor import Supervisor, supervised_set

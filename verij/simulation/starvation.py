@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from verij.program.graph import Chooser, State
-from verij.simulation.playback import Execution, Playback
+from verij.simulation.execution import Execution
+from verij.simulation.playback import Playback
 from verij.simulation.stepper import Prospect
 from verij.simulation.trace import Choice, Step
 
