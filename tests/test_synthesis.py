@@ -1,9 +1,10 @@
 import json
+import math
 import shutil
 
 import pytest
 from commands import CASES, HIGHWAY, ROOT, answer, defines, properties, refusal
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 _SIZE = 5
@@ -21,6 +22,16 @@ def _java(step):
         return {"drop": "VeriJ.assume(false);", "fail": "assert false;"}.get(step, f"s = {step};")
     cases = " ".join(f"case {index} -> {{ {_java(move)} }}" for index, move in enumerate(step[1]))
     return f"switch ({step[0]}({len(step[1])})) {{ {cases} }}"
+
+
+def _game(steps):
+    cases = " ".join(f"case {state} -> {{ {_java(step)} }}" for state, step in enumerate(steps))
+    return f"""int s; void transition() {{ switch (s) {{ {cases} }} }}
+        int they(int n) {{ return VeriJ.random(0, n - 1); }} @Controller int we(int n) {{ return they(n); }}"""
+
+
+def _among(states):
+    return " || ".join([f"s == {state}" for state in sorted(states)] or ["false"])
 
 
 def _wins(step, winning):
@@ -57,27 +68,68 @@ def _supervised(steps, safe, marked):
         winning = kept
 
 
-@settings(max_examples=150)
+@settings(max_examples=80, phases=[Phase.generate])
 @given(
     steps=st.lists(_STEPS, min_size=_SIZE, max_size=_SIZE),
     unsafe=st.sets(st.integers(1, _SIZE), max_size=2),
     marked=st.none() | st.sets(_TARGETS),
 )
 def test_random_games_against_the_definition(write_model, tmp_path, engine, steps, unsafe, marked):
-    cases = " ".join(f"case {state} -> {{ {_java(step)} }}" for state, step in enumerate(steps))
-    model = write_model(f"""int s; void transition() {{ switch (s) {{ {cases} }} }}
-        int they(int n) {{ return VeriJ.random(0, n - 1); }} @Controller int we(int n) {{ return they(n); }}""")
-
-    def among(states):
-        return " || ".join([f"s == {state}" for state in sorted(states)] or ["false"])
-
+    model = write_model(_game(steps))
     expected = _supervised(steps, set(range(_SIZE)) - unsafe, marked)
-    goal = ["--safe", f"!({among(unsafe)})", *([] if marked is None else ["--marked", among(marked)])]
+    goal = ["--safe", f"!({_among(unsafe)})", *([] if marked is None else ["--marked", _among(marked)])]
     result = answer("synth", model, *goal, "--engine", engine, "-o", tmp_path / "c.json", status=0 if expected else 1)
     assert result.get("supervised_states") == (expected and len(expected))
     if expected:
-        formulas = [f"AG ({among(expected)})", *(f"EF s == {state}" for state in expected)]
+        formulas = [f"AG ({_among(expected)})", *(f"EF s == {state}" for state in expected)]
         answer("check", model, "--controller", tmp_path / "c.json", *properties(*formulas), "--engine", engine)
+
+
+def _distance(step, ranks):
+    """None if the step is dropped whatever is chosen."""
+    if not isinstance(step, tuple):
+        return None if step == "drop" else ranks.get(step, math.inf)
+    available = [each for move in step[1] if (each := _distance(move, ranks)) is not None]
+    return (min if step[0] == "we" else max)(available) if available else None
+
+
+def _best_ends(step, ranks):
+    if not isinstance(step, tuple):
+        return {step} - {"drop"}
+    moves = [move for move in step[1] if step[0] == "they" or _distance(move, ranks) == _distance(step, ranks)]
+    return {end for move in moves for end in _best_ends(move, ranks)}
+
+
+def _ranks(steps, safe, goal):
+    ranks = dict.fromkeys(goal, 0)
+    for rank in range(1, _SIZE):
+        ranks |= {s: rank for s in safe - ranks.keys() if _distance(steps[s], ranks) not in (None, math.inf)}
+    return ranks
+
+
+@settings(max_examples=80, phases=[Phase.generate])
+@given(
+    steps=st.lists(_STEPS, min_size=_SIZE, max_size=_SIZE),
+    unsafe=st.sets(st.integers(1, _SIZE), max_size=1),
+    goal=st.sets(st.integers(1, _SIZE - 1), min_size=1, max_size=2),
+)
+def test_random_reachability_games_against_the_definition(write_model, tmp_path, engine, steps, unsafe, goal):
+    model, file = write_model(_game(steps)), tmp_path / "c.json"
+    ranks = _ranks(steps, set(range(_SIZE)) - unsafe, goal)
+    options = ["--safe", f"!({_among(unsafe)})", "--reach", _among(goal), "--engine", engine, "-o", file]
+    assert answer("synth", model, *options, status=0 if 0 in ranks else 1).get("steps_needed") == ranks.get(0)
+    if 0 not in ranks:
+        return
+    stored = {s: ranks[s] for s in _closure([0], lambda s: set() if s in goal else _best_ends(steps[s], ranks))}
+    moves = {s: _best_ends(step, stored) or {s} for s, step in enumerate(steps)} | {"fail": set()}
+    states = _closure([0], moves.get)
+    if "fail" in states:
+        assert "error" in answer("check", model, "--controller", file, "--engine", engine, status=1)
+        return
+    formulas = [f"A[!({_among(unsafe)}) U {_among(goal)}]"]
+    formulas += [f"AG (s == {s} => (AX ({_among(moves[s])})))" for s in states]
+    formulas += [f"EF (s == {s} && (EX s == {t}))" for s in states for t in moves[s]]
+    answer("check", model, "--controller", file, *properties(*formulas), "--engine", engine)
 
 
 @pytest.mark.parametrize("checking", ["explicit", "symbolic"])

@@ -1,6 +1,6 @@
 """What an analysis may ask of an engine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -34,6 +34,26 @@ class Force(Enum):
     ANYONE = "some execution gets there"
     NOBODY = "every execution gets there"
     ENVIRONMENT = "it gets there or fails, whatever the controller chooses"
+    CONTROLLER = "it gets there without failing, whatever the environment and chance choose"
+
+
+class Ranks(NamedTuple, Generic[S]):
+    """A number for each of some states: how far a player is from what it wants. Any other state is infinitely far."""
+
+    states: S
+    bits: Sequence[S] = ()  # the states in whose rank each bit is set, the least significant first
+    greatest: int = 0
+
+    def followed_by(self, layer: S) -> "Ranks[S]":
+        """With a new greatest rank, for states that have none yet."""
+        rank = self.greatest + 1
+        bits = [*self.bits, *[layer - layer] * (rank.bit_length() - len(self.bits))]
+        return Ranks(
+            self.states | layer, [each | layer if rank >> i & 1 else each for i, each in enumerate(bits)], rank
+        )
+
+    def among(self, states: S) -> "Ranks[S]":
+        return Ranks(self.states & states, [each & states for each in self.bits], self.greatest)
 
 
 @frozen
@@ -112,20 +132,47 @@ class Extension(Graph[S], Protocol[S]):
 
 
 class Space(Graph[S], Protocol[S]):
-    """The explored states. A deadlock is its own successor."""
+    """The explored states. A deadlock is its own successor.
+
+    A closed loop is a space whose steps lack some values of the controller's choices, and nothing else. Each point of
+    a step, which is a node with the values of its live slots, has a distance:
+
+    - at `Done`, the rank of the next state, or infinity if it has none (for `supervised`, winning states have rank 0);
+    - at `Fail`, and at a chance choice that loses only some of its outcomes, infinity;
+    - at any other choice, the least distance among its available values if it is the controller's, else the greatest.
+
+    A value is available if some execution that takes it is not dropped, judged without the supervisor. The controller
+    may take exactly the available values whose distance equals that of the choice: all of them, if that is infinite.
+    So what is allowed depends on the point alone, not on the state in which the step began. Every available choice
+    keeps a value, chance keeps all its outcomes with their weights, and the deadlocks are those of the model.
+    """
 
     @property
     def deadlocks(self) -> S: ...
 
+    @property
+    def failing(self) -> S:
+        """The states from which a step can end in an error, if exploration has gone past errors."""
+
     def satisfying(self, region: Region, within: S) -> S: ...
 
+    def ranked(self, known: Ranks[S], within: S, force: Force, is_enough: Callable[[S], bool]) -> Ranks[S]:
+        """Adds the attractor of the known states; each step that it takes to force them adds one to the greatest rank.
+
+        It may stop early, once the states that have a rank are enough.
+        """
+
     def supervised(self, winning: S) -> "Space[S]":
-        """The closed loop, in which the controller makes only the choices that are sure to stay in `winning`."""
+        """The closed loop from the winning initial states. The controller must be able to stay in `winning`."""
+
+    def steered(self, ranks: Ranks[S]) -> "Space[S]":
+        """The closed loop from the initial states that have a rank. It may go on to states that have none."""
 
     def labelled(self, step: Program) -> Extension[S]:
         """Remembers the labels that this form of the step gives: all 0 at the start, and when a deadlock repeats."""
 
-    def coded(self, states: S) -> CodedSet: ...
+    def coded(self, states: S, parts: Sequence[S] = ()) -> CodedSet:
+        """Parts are subsets of the states. Outside the states, their diagrams may say anything."""
 
     def extremes(self, states: S, value: Expr, where: Expr) -> tuple[float, float] | None:
         """The least and greatest value of a slot or a size, in those of the states in which a condition holds."""

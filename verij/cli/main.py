@@ -56,7 +56,7 @@ def check(request: Request, output: Output, **given: Any) -> int:
 @verij.command()
 @click.option("--safe", metavar="EXPR", help="What must be true in every state.")
 @click.option("--marked", metavar="EXPR", help="What must stay reachable.")
-@click.option("--reach", metavar="EXPR", hidden=True)
+@click.option("--reach", metavar="EXPR", help="What must come true, with --safe true until then.")
 @click.option("-o", "--output", "target", type=options.FILE, help="Write the supervisor to this file.")
 @options.engine
 @options.on_model

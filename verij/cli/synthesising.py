@@ -7,6 +7,7 @@ from verij.cli.opening import open_model
 from verij.cli.session import FAILS, HOLDS, Output, Request
 from verij.reports import results
 from verij.reports.synthesis import synthesis_json, synthesis_lines
+from verij.synthesis.goals import Goal
 from verij.synthesis.storage import save_supervisor
 
 
@@ -20,7 +21,8 @@ def synth(
     target: Path | None,
 ) -> int:
     model = open_model(request, target)
-    result = synthesize(model, safe, marked, reach, engine, keeps_supervisor=target is not None)
+    goal = Goal(model, {"safe": safe, "marked": marked, "reach": reach})
+    result = synthesize(model, goal, engine, keeps_supervisor=target is not None)
     if error := result.error:
         output.result(
             results.error_lines(error, output.has_colour),

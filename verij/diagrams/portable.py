@@ -112,6 +112,7 @@ class CodedSet:
     diagram: Diagram
     variables: Sequence[tuple[Slot, int]]
     codings: dict[Slot, Coding]
+    parts: Sequence[Diagram] = ()  # of subsets, over the same variables
 
 
 @frozen
@@ -121,3 +122,16 @@ class StoredSet:
     diagram: Diagram
     tests: Sequence[Expr]
     inside: Expr
+
+
+@frozen
+class StoredRanks(StoredSet):
+    """A player's strategy: it takes the values that are sure to end the step in the least rank. See `Space`."""
+
+    bits: Sequence[Diagram]  # of a state's rank, the least significant first, over the same tests
+    greatest: int
+    is_environments: bool  # if so, an error is better than any rank
+    limits_start: bool  # whether it also decides where runs start
+
+    def bit_sets(self) -> list[StoredSet]:
+        return [StoredSet(each, self.tests, self.inside) for each in self.bits]

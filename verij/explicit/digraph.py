@@ -26,16 +26,18 @@ class Adjacency:
         one_step: bool = False,
         parents: Column | None = None,
         goal: Column | None = None,
+        depths: Column | None = None,
     ) -> int:
         """Takes one from `need` for each edge from a reached vertex; a vertex is reached when that makes it zero.
 
         Vertices from `states` on lie inside a step and are handled first, so states are reached in breadth-first
         order. With `one_step`, the search does not go on from the states that it reaches. It ends at the first
-        state that `goal` flags and returns it; otherwise it returns one of the last states reached.
+        state that `goal` flags and returns it; otherwise it returns one of the last states reached. `depths` gets the
+        number of steps to each state that is reached.
         """
         wave: Column | list[int] = seeds
         next_step: list[Column | list[int]] = []
-        poll, last = watch().poll, int(seeds[0]) if len(seeds) else 0
+        poll, last, depth = watch().poll, int(seeds[0]) if len(seeds) else 0, 0
         while len(wave):
             poll()
             if len(wave) <= _SMALL_WAVE:
@@ -52,7 +54,9 @@ class Adjacency:
                     if len(next_step) == 1
                     else np.concatenate([np.asarray(each, np.int64) for each in next_step])
                 )
-                next_step = []
+                next_step, depth = [], depth + 1
+                if depths is not None:
+                    depths[wave] = depth
                 last = int(wave[0]) if len(wave) else last
                 if goal is not None and len(wave) and len(found := np.flatnonzero(goal[wave])):
                     return int(wave[found[0]])

@@ -1,11 +1,11 @@
 """The explicit engine's answers. The graph of the steps is built when it is first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from verij.diagrams.portable import CodedSet, coding_for, diagram_of
+from verij.diagrams.portable import CodedSet, Diagram, coding_for, diagram_of
 from verij.explicit.batch import BatchRunner
 from verij.explicit.graphs import ExplicitExtension, ExplicitGraph, Mask, StepGraph
 from verij.explicit.store import StateStore
@@ -14,7 +14,7 @@ from verij.limits import watch
 from verij.program.expressions import Expr, Slot
 from verij.program.graph import Node, Program, State
 from verij.program.operators import DOUBLE, REF, Column, column_bits
-from verij.space import Force, Region, Task
+from verij.space import Force, Ranks, Region, Task
 
 
 def _step_graph(store: StateStore, task: Task, step: Program, expanded: int, deadlocks: Column) -> StepGraph:
@@ -92,6 +92,36 @@ class ExplicitSpace(ExplicitGraph):
     def satisfying(self, region: Region, within: Mask) -> Mask:
         return self.mask(self._store.inside(region, within.numbers))
 
+    @property
+    def failing(self) -> Mask:
+        need = np.ones(self.steps.size, np.int32)
+        self.steps.backward.spread(np.array([self.steps.states]), need, self.steps.states, one_step=True)
+        return Mask(need[: self.steps.states] <= 0) & self.states
+
+    def ranked(self, known: Ranks[Mask], within: Mask, force: Force, is_enough: Callable[[Mask], bool]) -> Ranks[Mask]:
+        depths = np.zeros(self.steps.states, np.int32)
+        self.steps.attracted(known.states, within, force, depths)
+        greatest, is_new = known.greatest + int(depths.max(initial=0)), depths > 0
+        numbers = np.where(is_new, depths + known.greatest, 0)
+        bits = [Mask(numbers >> place & 1 == 1) for place in range(greatest.bit_length())]
+        bits[: len(known.bits)] = map(Mask.__or__, bits, known.bits)
+        return Ranks(known.states | Mask(is_new), bits, greatest)
+
+    def steered(self, ranks: Ranks[Mask]) -> "ExplicitSpace":
+        initial = self.initial & ranks.states
+
+        def closed(steps: StepGraph) -> tuple[StepGraph, Column]:
+            steps = steps.steered(ranks)
+            vertices = steps.reached(initial.numbers)
+            return steps.among(vertices), vertices
+
+        def graph_of(step: Program | None) -> StepGraph:
+            return closed(self._graph_of(step))[0] if step else own
+
+        own, vertices = closed(self.steps)
+        states = Mask(vertices[: own.states])
+        return ExplicitSpace(self._store, initial, states, self.deadlocks & states, graph_of)
+
     def supervised(self, winning: Mask) -> "ExplicitSpace":
         initial = self.initial & winning
 
@@ -126,7 +156,7 @@ class ExplicitSpace(ExplicitGraph):
         )
         return ExplicitExtension(self, extended, first, origins, memory)
 
-    def coded(self, states: Mask) -> CodedSet:
+    def coded(self, states: Mask, parts: Sequence[Mask] = ()) -> CodedSet:
         numbers = states.numbers
 
         @lru_cache(maxsize=1)
@@ -142,8 +172,14 @@ class ExplicitSpace(ExplicitGraph):
             for slot in self._store.packing.slots
         }
         variables = [(slot, bit) for slot, coding in codings.items() for bit in coding.bits]
-        diagram = diagram_of(len(numbers), len(variables), lambda i: codes(variables[i][0])[0] >> variables[i][1] & 1)
-        return CodedSet(diagram, variables, codings)
+
+        def diagram(subset: Mask) -> Diagram:
+            rows = np.flatnonzero(subset.flags[numbers])
+            return diagram_of(
+                len(rows), len(variables), lambda i: codes(variables[i][0])[0][rows] >> variables[i][1] & 1
+            )
+
+        return CodedSet(diagram(states), variables, codings, list(map(diagram, parts)))
 
     def extremes(self, states: Mask, value: Expr, where: Expr) -> tuple[float, float] | None:
         numbers = states.numbers

@@ -9,7 +9,9 @@ from verij.reports.style import bad, counted, good, plain
 
 def synthesis_lines(result: SynthesisResult) -> Iterator[str]:
     yield from (f"{part}: {plain(text)}" for part, text in result.goal.items())
-    if result.realizable:
+    if result.steps_needed is not None:
+        yield f"{good('realizable')}: the supervisor reaches the goal within {counted(result.steps_needed, 'step')}"
+    elif result.supervised_states is not None:
         yield f"{good('realizable')}: the most permissive supervisor keeps {counted(result.supervised_states, 'state')}"
     else:
         losing = result.initial_states - result.winning_initial_states
@@ -28,4 +30,5 @@ def synthesis_json(result: SynthesisResult) -> dict[str, Any]:
         key: getattr(result, key)
         for key in ("realizable", "initial_states", "winning_initial_states", "goal", "engine")
     }
-    return found | ({"supervised_states": result.supervised_states} if result.realizable else {})
+    sizes = {"supervised_states": result.supervised_states, "steps_needed": result.steps_needed}
+    return found | {key: each for key, each in sizes.items() if each is not None}

@@ -1,7 +1,7 @@
 """What it takes to play executions of one compilation."""
 
 from verij.compiler.compilation import Compilation
-from verij.diagrams.portable import StoredSet
+from verij.diagrams.portable import StoredRanks, StoredSet
 from verij.explicit.scalar import Runner, Values, blank_state
 from verij.model import Model
 from verij.program.graph import Fail, Note, Outgrown, Program, State
@@ -17,7 +17,10 @@ class Playback:
         """`step` is a labelled form of the model's."""
         self.model = model
         self.compilation: Compilation = model.compilation()
-        self._start, self._step = Stepper(self.compilation.start), Stepper(step or self.compilation.step, supervisor)
+        assert supervisor is None or isinstance(supervisor, StoredRanks)
+        starter = supervisor if supervisor and supervisor.limits_start else None
+        self._start = Stepper(self.compilation.start, starter, is_start=True)
+        self._step = Stepper(step or self.compilation.step, supervisor)
         self._painter: Stepper | None = None
 
     def stepper(self, source: State | None) -> Stepper:

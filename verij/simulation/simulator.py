@@ -61,7 +61,7 @@ class Simulator:
         """False in a deadlock."""
         self._answers, self._execution = [], None
         prospect = self._with(lambda execution: execution.stepper.prospect(execution.point))
-        if prospect is Prospect.LOSES:
+        if prospect is Prospect.LOSES and self._supervisor and "reach" not in self._supervisor.goal:
             raise Refusal(
                 "stale-controller",
                 "the run has left the states that the controller keeps",

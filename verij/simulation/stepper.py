@@ -2,13 +2,14 @@
 
 import math
 import random
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from verij.diagrams.portable import TRUE_NODE, StoredSet
+from verij.diagrams.portable import TRUE_NODE, StoredRanks
 from verij.explicit.scalar import Runner, Values
 from verij.limits import watch
 from verij.program.graph import Assign, Choose, Chooser, Done, Drop, Node, Note, Outgrow, Program, Refuse, State
@@ -16,6 +17,7 @@ from verij.program.operators import DOUBLE, to_bits
 from verij.space import raise_if_unanswerable
 
 _MAX_SHUFFLED = 4096
+_MAX_REMEMBERED = 100_000
 
 
 class Point(NamedTuple):
@@ -28,7 +30,7 @@ class Point(NamedTuple):
 
 class Prospect(Enum):
     DROPPED = "every way on is dropped"
-    WINS = "the controller can stay within the supervisor's states"
+    WINS = "the strategy's player can be sure to end the step in a state that has a rank"
     LOSES = "it cannot"
 
 
@@ -40,8 +42,12 @@ OnNote = Callable[[Note, Values], None]
 
 
 class Stepper:
-    def __init__(self, program: Program, supervisor: StoredSet | None = None) -> None:
-        self.program, self.runner, self.supervisor = program, Runner(program), supervisor
+    def __init__(self, program: Program, strategy: StoredRanks | None = None, is_start: bool = False) -> None:
+        """At the start, a strategy makes every choice, and any rank will do."""
+        self.program, self.runner, self.strategy = program, Runner(program), strategy
+        self.patience = math.inf  # values that may still be taken before `SearchTooLong`
+        self._is_start = is_start
+        self._ranks: dict[State, int | None] = {}
         self._prospects: dict[object, Prospect] = {}
         self._live: dict[int, Callable[[Values], object]] = {}
         self._random = random.Random(0)  # only for the order of searching, in which a loop should not always go round
@@ -52,6 +58,9 @@ class Stepper:
 
     def take(self, point: Point, value: float, on_note: OnNote | None = None) -> Point:
         assert isinstance(point.node, Choose)
+        self.patience -= 1
+        if self.patience < 0:
+            raise SearchTooLong
         raw = to_bits(value) if point.node.slot.sort is DOUBLE else int(value)
         return self._run(point.node.next[0], self.runner.taking(point.node, point.values, raw), on_note)
 
@@ -99,28 +108,44 @@ class Stepper:
             self._live[point.place] = itemgetter(-1, *places)
         return point.place, self._live[point.place](point.values)
 
-    def prospect(self, point: Point) -> Prospect:
-        """Without a supervisor, whatever is not dropped wins."""
-        node = point.node
+    def prospect(self, point: Point, bound: int | None = None) -> Prospect:
+        """For ending the step in a rank up to the bound, by default in any. With no strategy, all but a drop wins."""
+        node, strategy = point.node, self.strategy
         if isinstance(node, Drop):
             return Prospect.DROPPED
-        if self.supervisor is None and not (isinstance(node, Choose) and self.program.can_drop):
+        if strategy is None and not (isinstance(node, Choose) and self.program.can_drop):
             return Prospect.WINS
+        on_error = Prospect.WINS if strategy and strategy.is_environments else Prospect.LOSES
         if not isinstance(node, Choose):
-            return Prospect.WINS if isinstance(node, Done) and self.is_supervised(point.values) else Prospect.LOSES
-        key = self._key(point)
+            if not isinstance(node, Done):
+                return on_error
+            rank = self.rank(self.runner.state_of(point.values))
+            return Prospect.WINS if rank is not None and (bound is None or rank <= bound) else Prospect.LOSES
+        key = self._key(point), bound
         if key not in self._prospects:
-            decisive = (
-                Prospect.WINS if self.supervisor is None or node.chooser is Chooser.CONTROLLER else Prospect.LOSES
-            )
+            decisive = Prospect.WINS if strategy is None or self.is_players(node) else Prospect.LOSES
             found = Prospect.DROPPED
             for value in self.in_random_order(point, self._random):
-                if (prospect := self.prospect(self.take(point, value))) is not Prospect.DROPPED:
+                if (prospect := self.prospect(self.take(point, value), bound)) is not Prospect.DROPPED:
                     found = prospect
                 if found is decisive:
                     break
-            self._prospects[key] = Prospect.LOSES if self.supervisor and self.is_torn(point) else found
+            self._prospects[key] = on_error if strategy and self.is_torn(point) else found
         return self._prospects[key]
+
+    def is_players(self, node: Node) -> bool:
+        """Whether this is a choice that the strategy makes."""
+        if self.strategy is None or not isinstance(node, Choose):
+            return False
+        return self._is_start or (node.chooser is Chooser.CONTROLLER) != self.strategy.is_environments
+
+    def distance(self, point: Point) -> int | None:
+        """The least rank in which the strategy's player can be sure to end the step; -1 for a wanted error."""
+        assert self.strategy is not None
+        if self.prospect(point) is not Prospect.WINS:
+            return None
+        bounds = range(-self.strategy.is_environments, self.strategy.greatest)
+        return bounds.start + bisect_left(bounds, True, key=lambda each: self.prospect(point, each) is Prospect.WINS)
 
     def is_torn(self, point: Point) -> bool:
         """Whether this is a chance choice of which some outcomes are dropped and others are not."""
@@ -133,21 +158,33 @@ class Stepper:
         return len({self.prospect(self.take(point, each)) is Prospect.DROPPED for each in self.options(point)}) > 1
 
     def is_forbidden(self, point: Point, after: Point) -> bool:
-        is_controlled = isinstance(point.node, Choose) and point.node.chooser is Chooser.CONTROLLER
-        return is_controlled and self.supervisor is not None and self.prospect(after) is Prospect.LOSES
+        """Whether the strategy makes this choice, and has a better value than the one that leads to `after`."""
+        if not self.is_players(point.node) or self.prospect(point) is not Prospect.WINS:
+            return False
+        return self.prospect(after, None if self._is_start else self.distance(point)) is Prospect.LOSES
 
-    def is_supervised(self, values: Values) -> bool:
-        assert self.supervisor is not None
-        node, tests = self.supervisor.diagram.root, self.supervisor.tests
-        while node > TRUE_NODE:
-            variable, low, high = self._diagram[node - 2]
-            node = high if self.runner.value(tests[variable], values) else low
-        return node == TRUE_NODE and bool(self.runner.value(self.supervisor.inside, values))
+    def rank(self, state: State) -> int | None:
+        assert self.strategy is not None
+        if state not in self._ranks:
+            if len(self._ranks) > _MAX_REMEMBERED:
+                self._ranks.clear()
+            values, tests, value = list(state), self.strategy.tests, self.runner.value
+
+            def holds(node: int, rows: list[list[int]]) -> bool:
+                while node > TRUE_NODE:
+                    variable, low, high = rows[node - 2]
+                    node = high if value(tests[variable], values) else low
+                return node == TRUE_NODE
+
+            members, *bits = self._diagrams
+            is_inside = holds(*members) and value(self.strategy.inside, values)
+            self._ranks[state] = sum(holds(*each) << place for place, each in enumerate(bits)) if is_inside else None
+        return self._ranks[state]
 
     @cached_property
-    def _diagram(self) -> list[list[int]]:
-        assert self.supervisor is not None
-        return list(self.supervisor.diagram.nodes.tolist())
+    def _diagrams(self) -> list[tuple[int, list[list[int]]]]:
+        assert self.strategy is not None
+        return [(each.root, each.nodes.tolist()) for each in (self.strategy.diagram, *self.strategy.bits)]
 
     def search(self, state: State, target: State | Callable[[Point], bool], effort: int | None) -> list[int] | None:
         """The values of an allowed execution that ends in the target state, or gets to a point that passes the test."""

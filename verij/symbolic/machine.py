@@ -51,7 +51,7 @@ class Pass:
         """Within what has arrived. Outside it the sets are often far larger, above all when bits change places."""
         relation = edge.relation
         if relation not in self.left:
-            return self.arrived[source] & relation.formula if edge.target in self.ends else after.manager.false
+            return self.arrived[source] & relation.formula & after if edge.target in self.ends else after.manager.false
         if relation not in self._used:
             self._used[relation] = relation.within(self.arrived[source])
         return self._used[relation].preimage(after & self.left[relation] if relation.copies else after)

@@ -1,6 +1,6 @@
 """The symbolic engine's answers. Backward passes stay inside the sets that arrive at each stage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 
 import numpy as np
@@ -11,13 +11,14 @@ from verij.explicit.scalar import blank_state
 from verij.program.expressions import Expr, Slot, slots_of
 from verij.program.graph import Choose, Chooser, Node, Program, State
 from verij.program.operators import DOUBLE, from_bits
-from verij.space import Force, Region
+from verij.space import Force, Ranks, Region
 from verij.symbolic import words
 from verij.symbolic.clusters import Graph
 from verij.symbolic.evaluation import Evaluation
 from verij.symbolic.graphs import Labelled, Link, SymbolicGraph
 from verij.symbolic.machine import Machine, Pass, Sets, Supervision
 from verij.symbolic.regions import Regions
+from verij.symbolic.steering import Budget, steered_pass
 
 
 def live_sets(machine: Machine, result: Pass) -> Sets:
@@ -51,15 +52,16 @@ class SymbolicSpace(SymbolicGraph):
         initial: Bdd,
         states: Bdd,
         expanded: Bdd,
-        closing: "tuple[SymbolicSpace, Bdd] | None" = None,
+        closing: "tuple[SymbolicSpace, Bdd | Budget] | None" = None,
     ) -> None:
-        """For a closed loop, `closing` is the open space and the winning states."""
+        """For a closed loop, `closing` is the open space, and the winning states or the ranks."""
         super().__init__(step.encoding, step.encoding.state)
         self.initial, self.states = initial, states
         self._start, self._step, self._regions = start, step, regions
         self._expanded, self._closing = expanded, closing
         self._under = closing[0]._supervision(closing[1]) if closing else None
         self._last_losing: tuple[Bdd, Sets] | None = None
+        self._steerings: dict[Budget, Supervision] = {}
         self._other_forms: dict[tuple[Slot, ...], SymbolicSpace] = {}
 
     @cached_property
@@ -77,6 +79,10 @@ class SymbolicSpace(SymbolicGraph):
         if not self._step.has_dropped:
             return self.encoding.manager.false
         return self._expanded - self._live.get(0, self.encoding.manager.false)
+
+    @property
+    def failing(self) -> Bdd:
+        return self._entering(self._step.backward(self._pass, self._errors))
 
     def satisfying(self, region: Region, within: Bdd) -> Bdd:
         return self._regions.inside(region, within)
@@ -121,13 +127,36 @@ class SymbolicSpace(SymbolicGraph):
         return self._last_losing[1]
 
     def _forced(self, targets: Bdd, force: Force) -> Bdd:
+        if force is Force.CONTROLLER:
+            return self._expanded - self.deadlocks - self._entering(self._losing(self.states - targets))
         return self._entering(self._losing(targets)) if force is Force.ENVIRONMENT else super()._forced(targets, force)
+
+    def ranked(self, known: Ranks[Bdd], within: Bdd, force: Force, is_enough: Callable[[Bdd], bool]) -> Ranks[Bdd]:
+        while not is_enough(known.states) and (new := (self._forced(known.states, force) & within) - known.states):
+            known = known.followed_by(new)
+        return known
 
     def _stepping_back(self, sources: Bdd) -> Callable[[Bdd], Bdd]:
         result = self._step.run(sources & self._expanded, keeps_sets=True, under=self._under)
         return lambda targets: self._step.backward(result, {self._step.done: targets})[0]
 
-    def _supervision(self, winning: Bdd) -> Supervision:
+    def _beyond(self, budget: Budget) -> tuple[Sets, Sets]:
+        """At each node, where the distance is more than the budget, and where it is at least the budget."""
+        finite_errors = {index: where - budget.is_infinite for index, where in self._errors.items()}
+        step, ends = self._step, self._step.outcome(self._pass)
+        return (
+            step.backward(self._pass, finite_errors | {step.done: ends & budget.exceeded}, self._live),
+            step.backward(self._pass, self._errors | {step.done: ends & budget.used_up}, self._live),
+        )
+
+    def _supervision(self, winning: Bdd | Budget) -> Supervision:
+        if isinstance(budget := winning, Budget):
+            if budget not in self._steerings:
+                self._steerings[budget] = Supervision(
+                    steered_pass(self._pass, budget, self._live, *self._beyond(budget)), {}
+                )
+            return self._steerings[budget]
+        assert isinstance(winning, Bdd)
         losing = self._losing(self.states - winning)
         deciding = [index for index, player in self._pass.players.items() if player is Chooser.CONTROLLER]
         entered = {edge.target for index in deciding for edge in self._pass.graph.get(index, ())}
@@ -140,6 +169,14 @@ class SymbolicSpace(SymbolicGraph):
 
         initial = self.initial & winning
         return closed(closed(winning).closure(initial, winning, is_forward=True))
+
+    def steered(self, ranks: Ranks[Bdd]) -> "SymbolicSpace":
+        def closed(states: Bdd) -> SymbolicSpace:
+            expanded = states & self._expanded
+            return SymbolicSpace(self._start, self._step, self._regions, initial, states, expanded, (self, budget))
+
+        initial, budget = self.initial & ranks.states, Budget(self.encoding, ranks)
+        return closed(closed(self.states).closure(initial, self.states, is_forward=True))
 
     def _with_step(self, step: Program) -> "SymbolicSpace":
         if step.labels not in self._other_forms:
@@ -155,18 +192,18 @@ class SymbolicSpace(SymbolicGraph):
         other = self._with_step(step)
         return Labelled(self, step.labels, self.deadlocks, Link(other._moves_from, other._moves_into), other.links)
 
-    def coded(self, states: Bdd) -> CodedSet:
+    def coded(self, states: Bdd, parts: Sequence[Bdd] = ()) -> CodedSet:
         encoding = self.encoding
         variables = encoding.ordered_bits(encoding.state)
-        diagram = states.portable([encoding.variables(slot)[bit] for slot, bit in variables])
+        names = [encoding.variables(slot)[bit] for slot, bit in variables]
         doubles = {
             slot: encoding.doubles[: encoding.coding(slot).span[1] + 1]
             for slot in encoding.state
             if slot.sort is DOUBLE
         }
-        return CodedSet(
-            diagram, variables, {s: encoding.coding(s)._replace(doubles=doubles.get(s, ())) for s in encoding.state}
-        )
+        codings = {slot: encoding.coding(slot)._replace(doubles=doubles.get(slot, ())) for slot in encoding.state}
+        simpler = [each.restricted(states) for each in parts]
+        return CodedSet(states.portable(names), variables, codings, [each.portable(names) for each in simpler])
 
     def extremes(self, states: Bdd, value: Expr, where: Expr) -> tuple[float, float] | None:
         encoding, evaluation = self.encoding, Evaluation(self.encoding)
@@ -181,7 +218,9 @@ class SymbolicSpace(SymbolicGraph):
         reached = np.array([from_bits(bits) for bits in codable if values.meets(encoding.having([(slot, bits)]))])
         return reached.min().item(), reached.max().item()
 
-    def choices(self, source: State | None, target: State | Node, step: Program) -> list[int | None]:
+    def choices(self, source: State | None, target: State | Node, step: Program) -> list[int | None] | None:
+        if source is not None and self._closing and isinstance(self._closing[1], Budget):
+            return None  # the best moves are known by edges of the clustered graph only
         if step.labels != self._step.program.labels and source is not None:
             return self._other_forms[step.labels].choices(source, target, step)
         machine, encoding = self._start if source is None else self._step, self.encoding

@@ -30,8 +30,10 @@ def save_supervisor(supervisor: Supervisor, path: Path) -> None:
             for each in supervisor.columns
         ],
         "tests": supervisor.tests,
-        "nodes": supervisor.diagram.nodes.ravel().tolist(),
-        "root": supervisor.diagram.root,
+        **_diagram_json(supervisor.diagram),
+        "rank_bits": list(map(_diagram_json, supervisor.rank_bits)),
+        "greatest_rank": supervisor.greatest_rank,
+        "partial": supervisor.is_partial,
     }
     write_json(path, content | {"checksum": _checksum(content)})
 
@@ -46,7 +48,7 @@ def load_supervisor(path: Path) -> Supervisor:
     if content.pop("checksum", None) != _checksum(content):
         raise damaged
     try:
-        supervisor = Supervisor(
+        return Supervisor(
             content["model"],
             content["fingerprint"],
             dict(content["parameters"]),
@@ -55,18 +57,25 @@ def load_supervisor(path: Path) -> Supervisor:
             content["shared_classes"],
             [Column(tuple(each["path"]), each["bits"], each["signed"], each["values"]) for each in content["columns"]],
             [(column, bit) for column, bit in content["tests"]],
-            Diagram(np.array(content["nodes"], np.int64).reshape(-1, 3), content["root"]),
+            _diagram(content, len(content["tests"])),
+            [_diagram(each, len(content["tests"])) for each in content["rank_bits"]],
+            int(content["greatest_rank"]),
+            bool(content["partial"]),
         )
     except (KeyError, TypeError, ValueError, OverflowError):
         raise damaged from None
-    nodes = supervisor.diagram.nodes
-    if (
-        (nodes < 0).any()
-        or (nodes[:, 0] >= len(supervisor.tests)).any()
-        or (np.arange(2, len(nodes) + 2) <= nodes[:, 1:].T).any()
-    ):
-        raise damaged
-    return supervisor
+
+
+def _diagram_json(diagram: Diagram) -> dict[str, Any]:
+    return {"nodes": diagram.nodes.ravel().tolist(), "root": diagram.root}
+
+
+def _diagram(content: dict[str, Any], variables: int) -> Diagram:
+    nodes, root = np.array(content["nodes"], np.int64).reshape(-1, 3), int(content["root"])
+    is_ordered = (np.arange(2, len(nodes) + 2) > nodes[:, 1:].T).all() and 0 <= root < len(nodes) + 2
+    if not is_ordered or (nodes < 0).any() or (nodes[:, 0] >= variables).any():
+        raise ValueError
+    return Diagram(nodes, root)
 
 
 def _checksum(content: dict[str, Any]) -> str:

@@ -1,18 +1,19 @@
-"""A supervisor: the set of supervised states, over the model's field paths. What it allows follows from that set."""
+"""A supervisor: the supervised states and their ranks, over field paths. What it allows follows from them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from verij.diagrams.portable import SIGN, Diagram, StoredSet
-from verij.engines import Explored, explore
+from verij.diagrams.portable import SIGN, Diagram, StoredRanks
+from verij.engines import Explored
 from verij.errors import Refusal
 from verij.limits import watch
 from verij.model import Model
 from verij.program import build
 from verij.program.expressions import Expr, const
 from verij.program.operators import DOUBLE, REF, from_bits
-from verij.space import Force, Space
+from verij.space import Ranks, Space
+from verij.synthesis.closing import close
 from verij.synthesis.paths import Observer, Path, pooled_classes, slot_paths, target_name
 
 
@@ -37,11 +38,15 @@ class Supervisor:
     columns: list[Column]
     tests: list[tuple[int, int]]  # for each variable of the diagram, a column and a bit of it; -1 for its sign
     diagram: Diagram
+    rank_bits: list[Diagram]  # the least significant first; all ranks are 0 unless the goal is to reach something
+    greatest_rank: int
+    is_partial: bool = False  # whether some initial states are left out
+    is_environments: bool = False  # the opponent's strategy has the same form, but is never written to a file
 
 
-def supervisor_of(model: Model, goal: dict[str, str], closed: Space[Any]) -> Supervisor:
-    watch().begin("storing the supervisor")
-    coded, shape = closed.coded(closed.states), model.compilation().shape
+def supervisor_of(model: Model, goal: dict[str, str], space: Space[Any], ranks: Ranks[Any]) -> Supervisor:
+    watch().begin("storing the strategy")
+    coded, shape = space.coded(ranks.states, ranks.bits), model.compilation().shape
     paths, homes = slot_paths(shape)
     columns = []
     for slot, coding in coded.codings.items():
@@ -56,9 +61,19 @@ def supervisor_of(model: Model, goal: dict[str, str], closed: Space[Any]) -> Sup
         columns.append(Column(paths[slot], coding.width, coding.is_signed, values))
     places = {slot: place for place, slot in enumerate(coded.codings)}
     tests = [(places[slot], -1 if bit == SIGN else bit) for slot, bit in coded.variables]
-    parameters, count = model.checked.parameter_values(), closed.count(closed.states)
     return Supervisor(
-        model.name, model.fingerprint, parameters, goal, count, pooled_classes(model), columns, tests, coded.diagram
+        model.name,
+        model.fingerprint,
+        model.checked.parameter_values(),
+        goal,
+        space.count(ranks.states),
+        pooled_classes(model),
+        columns,
+        tests,
+        coded.diagram,
+        list(coded.parts),
+        ranks.greatest,
+        is_partial=bool(space.initial - ranks.states),
     )
 
 
@@ -80,7 +95,7 @@ def require_same_model(model: Model, supervisor: Supervisor) -> None:
         raise Refusal("stale-controller", f"the controller was made for other parameters: {differences}", remedy=remedy)
 
 
-def supervised_set(model: Model, supervisor: Supervisor) -> StoredSet:
+def supervised_set(model: Model, supervisor: Supervisor) -> StoredRanks:
     """In terms of the model's present compilation."""
     require_same_model(model, supervisor)
     observer = Observer(model, supervisor.shared_classes)
@@ -95,7 +110,9 @@ def supervised_set(model: Model, supervisor: Supervisor) -> StoredSet:
             build.at_most(number, const(number.sort, high)),
         ]
     tests = [_bit(numbers[column], bit) for column, bit in supervisor.tests]
-    return StoredSet(supervisor.diagram, tests, build.all_of(reversed(fits)))
+    ranks = supervisor.rank_bits, supervisor.greatest_rank
+    players = supervisor.is_environments, supervisor.is_partial
+    return StoredRanks(supervisor.diagram, tests, build.all_of(reversed(fits)), *ranks, *players)
 
 
 def _bit(number: Expr, bit: int) -> Expr:
@@ -107,18 +124,7 @@ def _bit(number: Expr, bit: int) -> Expr:
 
 def closed_loop(
     model: Model, supervisor: Supervisor, engine: str, notes: Collection[str] = ()
-) -> tuple[Explored, StoredSet]:
-    allowed = supervised_set(model, supervisor)
-    explored = explore(model, engine, allowed, notes)
-    space = explored.space
-    watch().begin("closing the loop")
-    inside = space.satisfying(allowed, space.states)
-    if explored.failure or space.attractor(space.states - inside, space.states, Force.ENVIRONMENT) & (
-        inside | space.initial
-    ):
-        raise Refusal(
-            "stale-controller",
-            "the controller cannot keep this model within its states",
-            remedy="run verij synth again",
-        )
-    return replace(explored, space=space.supervised(inside)), allowed
+) -> tuple[Explored, StoredRanks]:
+    """Past a goal that has been reached, the closed loop may hold any state, and may have an error."""
+    strategy = supervised_set(model, supervisor)
+    return close(model, strategy, "reach" in supervisor.goal, engine, notes), strategy

@@ -1,0 +1,89 @@
+"""Who wins where.
+
+Safety and nonblocking: Ramadge and Wonham, SIAM J. Control and Optimization 25(1), 1987. Reachability, by attractors
+and their ranks: Thomas, STACS 1995.
+"""
+
+from functools import cached_property
+from typing import Any
+
+from verij.engines import Explored
+from verij.limits import watch
+from verij.space import Force, Ranks, Space
+from verij.synthesis.goals import Goal
+
+
+class Game:
+    """Solved on construction, on states that were explored within `Goal.undecided`."""
+
+    def __init__(self, explored: Explored, goal: Goal) -> None:
+        self.space = space = explored.space
+        count = space.count(space.states)
+        watch().begin("synthesising", lambda: f"{count:,} states explored")
+        self.is_reaching = goal.reach is not None
+        self.reached = explored.satisfying(goal.reach, space.states) if goal.reach else space.states - space.states
+        self._open = space.states - self.reached
+        self.unsafe = self._open - explored.satisfying(goal.safe, self._open)
+        self._blocking: list[Any] = []  # by the round that found them
+        if self.is_reaching:
+            self._ranks = space.ranked(
+                Ranks(self.reached), self._open - self.unsafe, Force.CONTROLLER, lambda won: not space.initial - won
+            )
+            self.winning_initial = space.initial & self._ranks.states
+        else:
+            marked = explored.satisfying(goal.marked, space.states - self.unsafe) if goal.marked else None
+            self.closed = self._supremal(marked)
+            self.winning_initial = self.closed.initial
+
+    def _supremal(self, marked: Any) -> Space[Any]:
+        space, losing = self.space, self.unsafe
+        while True:
+            losing = space.attractor(losing, space.states, Force.ENVIRONMENT)
+            closed = space.supervised(space.states - losing)
+            if marked is None:
+                return closed
+            blocking = closed.states - closed.attractor(closed.states & marked, closed.states, Force.ANYONE)
+            if not blocking:
+                return closed
+            self._blocking.append(blocking)
+            losing |= blocking
+
+    @cached_property
+    def closed(self) -> Space[Any]:
+        """The closed loop from the initial states that win; it ends where what must be reached has been."""
+        return self.space.steered(self._ranks)
+
+    @property
+    def steps_needed(self) -> int:
+        """To reach the goal from any winning initial state."""
+        states, steps = self.winning_initial, 0
+        for place, bit in reversed(list(enumerate(self._ranks.bits))):
+            if states & bit:
+                states, steps = states & bit, steps | 1 << place
+        return steps
+
+    def controllers_ranks(self) -> Ranks[Any]:
+        if not self.is_reaching:
+            return Ranks(self.closed.states)
+        _, bits, _ = self._ranks.among(self.closed.states)
+        return Ranks(self.closed.states, bits[: self.steps_needed.bit_length()], self.steps_needed)
+
+    def environments_ranks(self, is_complete: bool) -> tuple[Ranks[Any], list[int]]:
+        """And the ranks of the traps, in which it wins by waiting. Unless complete, they do for one initial state."""
+        space, traps = self.space, []
+
+        def is_enough(ranked: Any) -> bool:
+            return not is_complete and bool(ranked & space.initial)
+
+        ranks = space.ranked(Ranks(self.unsafe), self._open, Force.ENVIRONMENT, is_enough)
+        if self.is_reaching and not is_enough(ranks.states):
+            won = self._ranks.states
+            if is_complete:
+                won = space.attractor(won, self._open - self.unsafe, Force.CONTROLLER)
+            ranks = ranks.followed_by(space.states - won - ranks.states)
+            traps.append(ranks.greatest)
+        for blocking in self._blocking:
+            if not is_enough(ranks.states):
+                traps.append(ranks.greatest + 1)
+                ranks = space.ranked(ranks.followed_by(blocking), self._open, Force.ENVIRONMENT, is_enough)
+        return ranks, traps
