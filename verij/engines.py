@@ -16,6 +16,7 @@ from verij.limits import memory_in_use, watch
 from verij.model import Model
 from verij.program.graph import Choose, Outgrown
 from verij.program.passes import bare
+from verij.program.weights import race_rule
 from verij.space import Exploration, Failure, Region, Space, Task, keeps_growing, kind_of
 
 ENGINES = ("auto", "symbolic", "explicit")
@@ -43,6 +44,11 @@ class Explored:
     @property
     def kind(self) -> str:
         return kind_of(self.reached)
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether steps make free ones."""
+        return any(isinstance(node, Choose) and not node.is_chance for node in self.reached)
 
     def satisfying(self, atom: Routine, within: Any) -> Any:
         while True:
@@ -83,7 +89,9 @@ def explore(model: Model, engine: str, within: Region | None = None, notes: Coll
             model.checked.constructor.syntax.at,
             remedy,
         )
-    kind_of(explored.reached)
+    if kind_of(explored.reached) == "ctmc" and not explored.failure and (rule := race_rule(step)):
+        space = explored.space
+        space.satisfying(rule, space.satisfying(within, space.states) if within else space.states)
     return explored
 
 

@@ -1,6 +1,7 @@
 """A model with its parameters set: compiled on demand, and again whenever a guess of the compiler fails."""
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from verij.checker.model import CheckedModel
 from verij.checker.tree import Routine
 from verij.compiler.compilation import Compilation, compile_model
 from verij.compiler.guesses import Guesses, Recompile
+from verij.compiler.quantities import quantity
 from verij.errors import Refusal
 from verij.explicit.scalar import Runner
 from verij.program.graph import Fail, Outgrown, Program
@@ -39,6 +41,11 @@ class Model:
         texts = sorted("\n".join(token.value for token in tokenize(source)) for source in self.checked.sources)
         return hashlib.sha256("\0".join(texts).encode(errors="backslashreplace")).hexdigest()
 
+    def names_reward(self, text: str) -> bool:
+        """Whether a call of reward names it, even one that these parameters rule out."""
+        call = re.compile(rf'\breward\s*\(\s*"{re.escape(text)}"')
+        return any(call.search(source.text) for source in self.checked.sources)
+
     def compilation(self) -> Compilation:
         if self._compilation is None:
             self._observers.clear()
@@ -57,6 +64,12 @@ class Model:
         compilation = self.compilation()
         if atom not in self._observers:
             self._observers[atom] = compilation.condition(atom)
+        return self._observers[atom]
+
+    def quantity(self, atom: Routine) -> Program:
+        compilation = self.compilation()
+        if atom not in self._observers:
+            self._observers[atom] = quantity(compilation, atom, self.checked.symbol.syntax.at)
         return self._observers[atom]
 
     def drawing(self) -> Program | None:

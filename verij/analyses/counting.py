@@ -8,7 +8,7 @@ from verij.analyses.errors import error_trace
 from verij.engines import Explored, explore
 from verij.errors import Position, Refusal, Source
 from verij.limits import watch
-from verij.logic.formulas import Atom, subformulas
+from verij.logic.formulas import Atom, Quantity, subformulas
 from verij.logic.reading import read_property
 from verij.model import Model
 from verij.program import build
@@ -112,6 +112,7 @@ def _unreached_lines(explored: Explored) -> list[Position]:
         with suppress(Refusal):  # checking the formula is where its faults are reported
             formula = read_property(checked, Source("formula", quoted.text)).formula
             observers += [model.condition(each.routine) for each in subformulas(formula) if isinstance(each, Atom)]
+            observers += [model.quantity(each.routine) for each in subformulas(formula) if isinstance(each, Quantity)]
     reached = {each[:2] for each in explored.reached if isinstance(each, Position)}
     reached |= {node.at[:2] for program in observers if program for node in program.nodes if isinstance(node, Note)}
     lines = [Position(source, line, 1) for source, line in checked.checker.lines - reached if source in checked.sources]

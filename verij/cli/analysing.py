@@ -6,7 +6,7 @@ from verij.analyses import checking
 from verij.analyses.counting import count_states
 from verij.cli.charting import check_chart, save_chart
 from verij.cli.opening import open_model
-from verij.cli.session import FAILS, HOLDS, Output, Request
+from verij.cli.session import FAILS, HOLDS, LIMIT, Output, Request
 from verij.model import Model
 from verij.reports import results
 from verij.simulation.itf import save_trace
@@ -55,8 +55,12 @@ def check(
     result = checking.check(model, formulas, engine, load_supervisor(controller) if controller else None, fairness)
     if result.error:
         return _report_error(output, model, result.error, result.engine, trace_out, chart)
-    traces = [verdict.trace for verdict in sorted(result.verdicts, key=lambda each: each.holds) if verdict.trace]
+    traces = [
+        verdict.trace for verdict in sorted(result.verdicts, key=lambda each: each.holds is not False) if verdict.trace
+    ]
     remarks = _save(model, traces[0] if traces else None, trace_out, chart)
     output.result(results.check_lines(result, output.has_colour), lambda: results.check_json(result))
     output.say(remarks)
-    return HOLDS if all(verdict.holds for verdict in result.verdicts) else FAILS
+    if any(verdict.holds is False for verdict in result.verdicts):
+        return FAILS
+    return LIMIT if any(verdict.undecided for verdict in result.verdicts) else HOLDS

@@ -3,7 +3,7 @@
 import heapq
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
 import numpy as np
@@ -13,31 +13,47 @@ from verij.explicit.evaluation import Evaluator, key_places
 from verij.explicit.packing import Packing
 from verij.explicit.table import RowTable
 from verij.limits import watch
-from verij.program.expressions import TRUE, Slot
+from verij.program.expressions import TRUE, Expr, Slot
 from verij.program.graph import Assign, Branch, Choose, Chooser, Done, Drop, Node, Note, Program, Repeat
 from verij.program.operators import BOOL, DOUBLE, DTYPE, Column, column_bits
+from verij.program.weights import for_value
 from verij.space import endless_loop
 
 MAX_ROWS = 2**18  # at one node: columns of this size still fit the processor's cache
 _MIN_ROWS_TO_MERGE = 256
 _MAX_MERGE_PAUSE = 64
+_MAX_TABLE = 2**22  # values of a weighted choice, times rows
 
 
 class Rows:
     """Executions at a node. Each descends from a vertex: a state, or a point in a step that the run has recorded."""
 
     def __init__(
-        self, origin: Column, words: list[Column], temporaries: dict[Slot, Column], is_controlled: bool | None
+        self,
+        origin: Column,
+        words: list[Column],
+        temporaries: dict[Slot, Column],
+        choosers: frozenset[Chooser],
+        carried: list[Column],
+        depth: int = 0,
     ) -> None:
         self.origin, self.words, self.temporaries = origin, words, temporaries
-        self.is_controlled = is_controlled  # whose choices lead from the vertex to here; None if that varies
+        self.choosers = choosers  # whose choices may lead from the vertex to here
+        self.carried = carried  # what each has gathered since the vertex; a single number if it is the same in all
+        self.depth = depth  # at most so many vertices lie between the state and here
 
     def __len__(self) -> int:
         return len(self.origin)
 
     def take(self, rows: Column) -> "Rows":
-        temporaries = {slot: column.take(rows) for slot, column in self.temporaries.items()}
-        return Rows(self.origin.take(rows), [word.take(rows) for word in self.words], temporaries, self.is_controlled)
+        return Rows(
+            self.origin.take(rows),
+            [word.take(rows) for word in self.words],
+            {slot: column.take(rows) for slot, column in self.temporaries.items()},
+            self.choosers,
+            [each.take(rows) if each.ndim else each for each in self.carried],
+            self.depth,
+        )
 
 
 class Run:
@@ -91,15 +107,19 @@ class BatchRunner:
         self.program, self._keeps_players = program, keeps_players
         self.deadline = math.inf
         self._evaluators: dict[int, Evaluator] = {}
-        self._conditions: dict[Choose, Evaluator] = {}
+        self._tables: dict[tuple[Expr, Slot], Evaluator] = {}
         self._places: dict[Branch, Callable[[Column], Column]] = {}
         self._merge_pauses: dict[int, tuple[int, int]] = {}  # visits to wait before trying again, and the last wait
 
     def run(self, packing: Packing, words: list[Column], on_done: Callable[[list[Column]], Column | None]) -> Run:
-        run = Run(len(words[0]), on_done)
+        run, rows = self._begin(words, on_done)
         with np.errstate(all="ignore"):
-            self._drain(run, packing, 0, Rows(np.arange(run.count, dtype=np.int32), words, {}, False))
+            self._drain(run, packing, 0, rows)
         return run
+
+    def _begin(self, words: list[Column], on_done: Callable[[list[Column]], Column | None]) -> tuple[Run, Rows]:
+        run = Run(len(words[0]), on_done)
+        return run, Rows(np.arange(run.count, dtype=np.int32), words, {}, frozenset([Chooser.ENVIRONMENT]), [])
 
     def _drain(self, run: Run, packing: Packing, start: int, first: Rows) -> None:
         program, poll = self.program, watch().poll
@@ -123,7 +143,7 @@ class BatchRunner:
         if index not in self._evaluators:
             node = self.program.nodes[index]
             self._evaluators[index] = Evaluator([node.low, node.high] if isinstance(node, Choose) else node.reads())
-        return self._evaluators[index](partial(_read, packing, rows))
+        return self._evaluators[index](partial(read, packing, rows))
 
     def _through(self, run: Run, packing: Packing, index: int, rows: Rows) -> list[tuple[int, Rows]]:
         node = self.program.nodes[index]
@@ -177,10 +197,31 @@ class BatchRunner:
         ]
 
     def _choose(self, run: Run, packing: Packing, index: int, node: Choose, rows: Rows) -> list[tuple[int, Rows]]:
-        is_controlled = node.chooser is Chooser.CONTROLLER
-        can_tear = node in self.program.tearable
-        needs_vertices = can_tear or (self._keeps_players and rows.is_controlled is not is_controlled)
-        rows = self._merged(run, packing, index, rows, needs_vertices, is_controlled and self._keeps_players)
+        rows = self._before_choice(run, packing, index, node, rows)
+        for parents, values, is_all in self._options(run, packing, index, node, rows):
+            part = rows.take(parents)
+            part.temporaries[node.slot] = values.astype(DTYPE[node.slot.sort], copy=False)
+            self._after_choice(run, packing, node, rows, parents, part)
+            if is_all:
+                return [(node.next[0], part)]
+            if len(part):
+                turns = run.turns
+                self._drain(run, packing, node.next[0], part)
+                run.turns = turns
+        return []
+
+    def _options(
+        self, run: Run, packing: Packing, index: int, node: Choose, rows: Rows
+    ) -> Iterator[tuple[Column, Column, bool]]:
+        """Rows, a value that each can take, and whether these are all; many come in parts."""
+        if node.possible is not TRUE:  # a weighted choice, which is impossible beyond its last weight
+            size = max(_MAX_TABLE // (node.slot.high + 1), 1)
+            for start in range(0, len(rows), size):
+                some = rows if len(rows) <= size else rows.take(np.arange(start, min(start + size, len(rows))))
+                values, parents = np.divmod(np.flatnonzero(self._table(packing, node, node.possible, some)), len(some))
+                run.rows = max(run.rows, len(values) * len(rows) // len(some))
+                yield parents + start, values, some is rows
+            return
         low, high = (np.broadcast_to(each, len(rows)).astype(np.int64) for each in self._values(index, packing, rows))
         counts = np.maximum(high - low + 1, 0)
         ends = np.cumsum(counts)
@@ -193,32 +234,40 @@ class BatchRunner:
                 if total <= MAX_ROWS
                 else np.searchsorted(ends, numbers, "right")
             )
-            part = rows.take(parents)
-            part.temporaries[node.slot] = (numbers + (high + 1 - ends).take(parents)).astype(DTYPE[node.slot.sort])
-            if node.possible is not TRUE:
-                if node not in self._conditions:
-                    self._conditions[node] = Evaluator([node.possible])
-                (possible,) = self._conditions[node](partial(_read, packing, part))
-                part = part.take(np.flatnonzero(np.broadcast_to(possible, len(part))))
-            if can_tear:
-                outcomes = run.new_vertices(part.origin, np.arange(len(part), dtype=np.int32), len(part))
-                run.chances.append((node, part.origin, outcomes))
-                part.origin = outcomes
-            if total <= MAX_ROWS:
-                return [(node.next[0], part)]
-            if len(part):
-                turns = run.turns
-                self._drain(run, packing, node.next[0], part)
-                run.turns = turns
-        return []
+            yield parents, numbers + (high + 1 - ends).take(parents), total <= MAX_ROWS
 
-    def _merged(
-        self, run: Run, packing: Packing, index: int, rows: Rows, must_record: bool, is_controlled: bool
-    ) -> Rows:
-        """Makes a vertex for each distinct row, where that is needed or has been paying off."""
+    def _table(self, packing: Packing, node: Choose, expr: Expr, rows: Rows) -> Column:
+        """The expression for each value from 0 on, and each row. What the values share is computed once."""
+        if (expr, node.slot) not in self._tables:
+            self._tables[expr, node.slot] = Evaluator(
+                [for_value(expr, node.slot, k) for k in range(node.slot.high + 1)]
+            )
+        table = np.empty((node.slot.high + 1, len(rows)), DTYPE[expr.sort])
+        for value, column in enumerate(self._tables[expr, node.slot](partial(read, packing, rows))):
+            table[value] = column
+        return table
+
+    def _before_choice(self, run: Run, packing: Packing, index: int, node: Choose, rows: Rows) -> Rows:
+        player = Chooser.CONTROLLER if node.chooser is Chooser.CONTROLLER else Chooser.ENVIRONMENT
+        needs_vertices = node in self.program.tearable or (self._keeps_players and rows.choosers != {player})
+        if merged := self._merged(packing, index, rows, needs_vertices):
+            numbers, distinct = merged
+            distinct.origin = run.new_vertices(rows.origin, numbers, len(distinct))
+            rows, distinct.choosers = distinct, frozenset([player])
+            if player is Chooser.CONTROLLER and self._keeps_players:
+                run.controlled.append(range(run.vertices - len(rows), run.vertices))
+        return rows
+
+    def _after_choice(self, run: Run, packing: Packing, node: Choose, rows: Rows, parents: Column, part: Rows) -> None:
+        if node in self.program.tearable:
+            outcomes = run.new_vertices(part.origin, np.arange(len(part), dtype=np.int32), len(part))
+            run.chances.append((node, part.origin, outcomes))
+            part.origin = outcomes
+
+    def _merged(self, packing: Packing, index: int, rows: Rows, is_needed: bool) -> tuple[Column, Rows] | None:
+        """Each row's number among the distinct ones, and those, if that is needed or has been paying off."""
         pause, last_pause = self._merge_pauses.get(index, (0, 0))
         is_worth_trying = len(rows) >= _MIN_ROWS_TO_MERGE and bool(index or self.program.stale[0])
-        numbers, distinct = None, rows
         if is_worth_trying and pause:
             self._merge_pauses[index] = pause - 1, last_pause
         elif is_worth_trying:
@@ -232,21 +281,14 @@ class BatchRunner:
             pays = table.count < 0.8 * len(rows)
             pause = 0 if pays else min(2 * last_pause + 1, _MAX_MERGE_PAUSE, MAX_ROWS // len(rows))
             self._merge_pauses[index] = pause, pause
-            if not (pays or must_record):
-                return rows
-            examples = np.empty(table.count, np.intp)
-            examples[numbers] = np.arange(len(rows))
-            distinct = rows.take(examples)
-        if numbers is None and not must_record:
-            return rows
-        numbers = np.arange(len(rows), dtype=np.int32) if numbers is None else numbers
-        distinct.origin, distinct.is_controlled = run.new_vertices(rows.origin, numbers, len(distinct)), is_controlled
-        if is_controlled:
-            run.controlled.append(range(run.vertices - len(distinct), run.vertices))
-        return distinct
+            if pays or is_needed:
+                examples = np.empty(table.count, np.intp)
+                examples[numbers] = np.arange(len(rows))
+                return numbers, rows.take(examples)
+        return (np.arange(len(rows), dtype=np.int32), rows) if is_needed else None
 
 
-def _read(packing: Packing, rows: Rows, slot: Slot) -> Column:
+def read(packing: Packing, rows: Rows, slot: Slot) -> Column:
     return rows.temporaries[slot] if slot in rows.temporaries else packing.read(rows.words, slot)
 
 
@@ -263,5 +305,14 @@ def _joined(parts: list[Rows], live: frozenset[Slot]) -> Rows:
             for slot in first.temporaries
             if slot in live
         },
-        first.is_controlled if all(part.is_controlled is first.is_controlled for part in parts) else None,
+        first.choosers.union(*[part.choosers for part in parts]),
+        [_gathered(parts, place) for place in range(len(first.carried))],
+        max(part.depth for part in parts),
     )
+
+
+def _gathered(parts: list[Rows], place: int) -> Column:
+    columns = [part.carried[place] for part in parts]
+    if all(not each.ndim and each == columns[0] for each in columns):
+        return columns[0]
+    return np.concatenate([np.broadcast_to(each, len(part)) for each, part in zip(columns, parts, strict=True)])

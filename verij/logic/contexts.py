@@ -3,31 +3,33 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from verij.checker.tree import Routine
-from verij.engines import Explored
 from verij.logic.formulas import (
-    INIT,
-    Atom,
     Exists,
     Formula,
     Happened,
     Least,
+    Measured,
     Not,
     Possibly,
+    Previous,
+    Since,
     Until,
     is_simple,
+    needs_values,
     subformulas,
 )
+from verij.logic.grounds import Ground, Grounds
 from verij.logic.history import with_history
 from verij.logic.labeller import Labeller
 from verij.program.graph import Choose, Program
 from verij.program.labels import fair_elements, labelled
-from verij.program.passes import bare
+from verij.space import Space
 
 
 class Context(NamedTuple):
     labeller: Labeller[Any]
     step: Program  # whose labels follow the model's state in the labeller's states
+    space: Space[Any]  # for replaying
 
 
 def events_in(formulas: Iterable[Formula]) -> list[str]:
@@ -38,7 +40,7 @@ def events_in(formulas: Iterable[Formula]) -> list[str]:
 def is_about_runs(formula: Formula) -> bool:
     """Whether fairness applies to it. A bare condition is about all runs."""
     kinds = {type(part) for part in subformulas(formula)}
-    return Exists in kinds or kinds.isdisjoint((Least, Possibly))
+    return Exists in kinds or not any(issubclass(each, Least | Possibly | Measured) for each in kinds)
 
 
 def _needs_endless_runs(formula: Formula) -> bool:
@@ -50,12 +52,11 @@ def _needs_endless_runs(formula: Formula) -> bool:
 
 
 class Contexts:
-    def __init__(self, explored: Explored, formulas: Iterable[Formula], fairness: Sequence[Formula]) -> None:
-        self._explored, self._fairness = explored, fairness
+    def __init__(self, grounds: Grounds, formulas: Iterable[Formula], fairness: Sequence[Formula]) -> None:
+        self._grounds, self._fairness = grounds, fairness
         self._events = events_in([*formulas, *fairness])
-        self._step = explored.model.compilation().step
+        self._step = grounds.plain.explored.model.compilation().step
         self._chooses_fairly = any(isinstance(node, Choose) and node.is_fair for node in self._step.nodes)
-        self._atoms: dict[Routine, tuple[Any, Any]] = {}  # where each has been evaluated, and where it holds
         self._made: dict[Hashable, Context] = {}
 
     def of(self, formula: Formula) -> Context:
@@ -63,48 +64,39 @@ class Contexts:
         fairness = tuple(self._fairness) if is_fair else ()
         # Any start of a run can go on to one that neglects nobody, so that alone matters only to endless ones.
         counts_turns = is_fair and self._chooses_fairly and bool(fairness or _needs_endless_runs(formula))
-        labeller, step = self._context(fairness, counts_turns, bool(events_in([formula, *fairness])))
-        return Context(with_history(labeller, [formula]), step)
+        parts, ground = [part for each in (formula, *fairness) for part in subformulas(each)], self._grounds.plain
+        if any(isinstance(part, Measured) for part in parts):
+            remembers = counts_turns or any(isinstance(part, Happened | Previous | Since) for part in parts)
+            ground = self._grounds.for_numbers(needs_values(formula), remembers)
+        labeller, step, space = self._context(ground, fairness, counts_turns, bool(events_in([formula, *fairness])))
+        return Context(with_history(labeller, [formula]), step, space)
 
-    def _context(self, fairness: tuple[Formula, ...], counts_turns: bool, has_events: bool) -> Context:
-        key = fairness, counts_turns, has_events
+    def _context(self, ground: Ground, fairness: tuple[Formula, ...], counts_turns: bool, has_events: bool) -> Context:
+        key = ground, fairness, counts_turns, has_events
         if key not in self._made:
-            labeller, step = Labeller(self._explored.space, self._leaf), self._step
+            labeller, step = Labeller(ground.graph, ground.leaf, (), ground.numerics), self._step
             turns: list[Any] = []
             if counts_turns or has_events:
                 events, elements = self._events * has_events, fair_elements(step) if counts_turns else []
-                labeller, step, turns = self._labelled(labeller, events, elements)
+                labeller, step, turns = self._labelled(ground, labeller, events, elements)
             labeller = with_history(labeller.under(turns), fairness)
-            unfair = Labeller(labeller.graph, labeller.leaves)
-            conditions = [unfair.states(each) for each in fairness]
-            self._made[key] = Context(labeller.under([*labeller.constraints, *conditions]), step)
+            conditions = list(map(labeller.under(()).states, fairness))
+            self._made[key] = Context(labeller.under([*labeller.constraints, *conditions]), step, ground.explored.space)
         return self._made[key]
 
     def _labelled(
-        self, labeller: Labeller[Any], events: list[str], elements: list[Hashable]
+        self, ground: Ground, labeller: Labeller[Any], events: list[str], elements: list[Hashable]
     ) -> tuple[Labeller[Any], Program, list[Any]]:
         """With a constraint for each element: it was chosen last, or is not available."""
-        step, space = labelled(self._step, events, elements), self._explored.space
+        step = labelled(self._step, events, elements)
         if not step.labels:  # it never ends, so nothing ever happens
             return labeller, self._step, []
-        extension = space.labelled(bare(step))
+        extension, process = ground.labelled(step)
         having = {event: extension.remembering([1], place) for place, event in enumerate(events)}
         taken = [extension.remembering([place], len(events)) for place in range(1, len(elements) + 1)]
         turns = [each | (extension.states - extension.pre(each)) for each in taken]
-        return (
-            labeller.extended(extension, lambda leaf: having[leaf.event] if isinstance(leaf, Happened) else None),
-            step,
-            turns,
-        )
 
-    def _leaf(self, formula: Formula, within: Any) -> Any:
-        space = self._explored.space
-        if isinstance(formula, Happened):
-            return within - within
-        if not isinstance(formula, Atom):
-            return within & (space.initial if formula is INIT else space.deadlocks)
-        evaluated, holding = self._atoms.get(formula.routine) or (within - within,) * 2
-        if rest := within - evaluated:
-            holding |= self._explored.satisfying(formula.routine, rest)
-            self._atoms[formula.routine] = evaluated | rest, holding
-        return within & holding
+        def own(leaf: Formula) -> Any:
+            return having[leaf.event] if isinstance(leaf, Happened) else None
+
+        return labeller.extended(extension, own, process), step, turns

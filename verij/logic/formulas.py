@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from verij.checker.tree import Routine
+from verij.errors import Position
 from verij.frozen import frozen
 
 
@@ -16,7 +17,7 @@ class Formula:
     @cached_property
     def is_state_formula(self) -> bool:
         """Whether its truth does not depend on how a run goes on."""
-        return isinstance(self, Exists) or (
+        return isinstance(self, Exists | Measured) or (
             not isinstance(self, Next | Until) and all([part.is_state_formula for part in self.parts])  # noqa: C419
         )
 
@@ -124,6 +125,104 @@ class Least(_Unary):
 @frozen
 class Possibly(_Unary):
     """After some real step: a deadlock has none."""
+
+
+@frozen
+class Measured(Formula):
+    """What needs numbers: one for each state, or a truth that follows from those."""
+
+    at: Position
+
+
+@frozen
+class Constant(Measured):
+    value: float
+
+
+@frozen
+class Quantity(Measured):
+    """A numeric Java expression."""
+
+    routine: Routine
+
+
+@frozen
+class Probability(Measured):
+    """In continuous time, the bounds of the path's untils are times, and need not be whole."""
+
+    path: Formula
+    is_max: bool | None  # None if the formula does not say
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return (self.path,)
+
+
+@frozen
+class Expectation(Measured):
+    reward: str | Formula  # the name of a step's, a quantity, or a condition that counts as 1
+    operator: str  # F, I, C or S
+    target: Formula
+    time: float
+    is_max: bool | None
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return (self.target,) if isinstance(self.reward, str) else (self.reward, self.target)
+
+
+@frozen
+class _Operation(Measured):
+    operator: str
+    left: Formula
+    right: Formula
+
+    @property
+    def parts(self) -> tuple[Formula, ...]:
+        return self.left, self.right
+
+
+@frozen
+class Arithmetic(_Operation):
+    pass
+
+
+@frozen
+class Comparison(_Operation):
+    pass
+
+
+@frozen
+class Filter(_Operation):
+    """Of `left`, over the states in which `right` holds."""
+
+
+def is_number(formula: Formula) -> bool:
+    if isinstance(formula, Filter):
+        passes_on = formula.operator in ("first", "state", "print")
+        return (
+            is_number(formula.left) if passes_on else formula.operator not in ("forall", "exists", "argmin", "argmax")
+        )
+    return isinstance(formula, Measured) and not isinstance(formula, Comparison)
+
+
+def is_share(formula: Formula) -> bool:
+    """Whether it is S: the share of the long run in which a condition holds."""
+    return isinstance(formula, Expectation) and not isinstance(formula.reward, str) and not is_number(formula.reward)
+
+
+def is_qualitative(formula: Formula) -> bool:
+    """Whether it compares a probability with 0 or 1."""
+    if not (isinstance(formula, Comparison) and isinstance(formula.right, Constant) and formula.right.value in (0, 1)):
+        return False
+    return isinstance(formula.left, Probability) or is_share(formula.left)
+
+
+def needs_values(formula: Formula) -> bool:
+    """Whether the graph alone cannot tell it."""
+    parts = list(subformulas(formula))
+    settled = {each.parts[0] for each in parts if is_qualitative(each)}
+    return any(isinstance(each, Probability | Expectation | Quantity) and each not in settled for each in parts)
 
 
 TRUE, INIT, DEADLOCK = Builtin("true"), Builtin("init"), Builtin("deadlock")

@@ -1,11 +1,12 @@
 """Past operators become atoms: each gets an automaton that runs beside the model and remembers enough."""
 
 from collections.abc import Iterable
+from typing import cast
 
 from verij.logic.formulas import Formula, Guess, Previous, Since, subformulas
 from verij.logic.labeller import Labeller
 from verij.logic.tableau import MAX_PHASES, too_many_phases
-from verij.space import Move, S
+from verij.space import Extension, Move, S
 
 
 def with_history(labeller: Labeller[S], formulas: Iterable[Formula]) -> Labeller[S]:
@@ -24,11 +25,12 @@ def _remembering(labeller: Labeller[S], past: Previous | Since | Guess) -> Label
     else:
         guards = (everywhere - operands[0], operands[0]) if operands else (everywhere, everywhere)
         moves = [Move(source, guard, target) for source in (0, 1) for target, guard in enumerate(guards)]
-    product = graph.product(moves, graph.initial)
+    process = labeller.numerics.process.product(moves, graph.initial) if labeller.numerics else None
+    product = cast(Extension[S], process.graph) if process else graph.product(moves, graph.initial)
     holding = product.states - product.remembering([0])
     if isinstance(past, Since):
         holding = (holding & product.lifted(operands[0])) | product.lifted(operands[1])
-    return labeller.extended(product, lambda leaf: holding if leaf is past else None)
+    return labeller.extended(product, lambda leaf: holding if leaf is past else None, process)
 
 
 def _ages(everywhere: S, left: S, right: S, high: int | None) -> list[Move[S]]:

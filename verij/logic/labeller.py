@@ -6,7 +6,7 @@ Computer Programming 8, 1987).
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from verij.limits import watch
 from verij.logic.formulas import (
@@ -16,6 +16,7 @@ from verij.logic.formulas import (
     Exists,
     Formula,
     Least,
+    Measured,
     Next,
     Not,
     Possibly,
@@ -25,7 +26,11 @@ from verij.logic.formulas import (
 )
 from verij.logic.mu import least_fixed_point
 from verij.logic.tableau import automaton, eventual_goal
+from verij.markov.process import Numerics, Process
 from verij.space import Extension, Force, Graph, S
+
+if TYPE_CHECKING:
+    from verij.markov.measures import Measures
 
 # Gives those of some states in which a formula without structure holds: an atom, or what an extension remembers.
 Leaves = Callable[[Formula, S], S]
@@ -58,16 +63,27 @@ class Runs(NamedTuple, Generic[S]):
 
 
 class Labeller(Generic[S]):
-    def __init__(self, graph: Graph[S], leaves: Leaves[S], constraints: Sequence[S] = ()) -> None:
-        """A fair run is in each of the constraints infinitely often."""
-        self.graph, self.leaves, self.constraints = graph, leaves, constraints
+    def __init__(
+        self, graph: Graph[S], leaves: Leaves[S], constraints: Sequence[S] = (), numerics: Numerics[S] | None = None
+    ) -> None:
+        """A fair run is in each of the constraints infinitely often. `numerics` has the process of this graph."""
+        self.graph, self.leaves, self.constraints, self.numerics = graph, leaves, constraints, numerics
         self._known: dict[Formula, S] = {}
         self._runs: dict[Formula, Runs[S]] = {}
 
-    def under(self, constraints: Sequence[S]) -> "Labeller[S]":
-        return Labeller(self.graph, self.leaves, constraints) if constraints else self
+    @cached_property
+    def measures(self) -> "Measures[S, Any]":
+        from verij.markov.measures import Measures
 
-    def extended(self, extension: Extension[S], own: Callable[[Formula], S | None]) -> "Labeller[S]":
+        assert self.numerics is not None
+        return Measures(self.numerics, self.states)
+
+    def under(self, constraints: Sequence[S]) -> "Labeller[S]":
+        return Labeller(self.graph, self.leaves, constraints, self.numerics)
+
+    def extended(
+        self, extension: Extension[S], own: Callable[[Formula], S | None], process: Process[S, Any] | None
+    ) -> "Labeller[S]":
         """`own` knows the leaves that the extension adds."""
 
         def leaves(formula: Formula, within: S) -> S:
@@ -76,7 +92,8 @@ class Labeller(Generic[S]):
                 extension.lifted(self.leaves(formula, extension.lowered(within))) if found is None else found
             )
 
-        return Labeller(extension, leaves, [extension.lifted(each) for each in self.constraints])
+        numerics = self.numerics._replace(process=process) if self.numerics and process else None
+        return Labeller(extension, leaves, [extension.lifted(each) for each in self.constraints], numerics)
 
     @cached_property
     def fair(self) -> S:
@@ -122,6 +139,8 @@ class Labeller(Generic[S]):
                 found = graph.pre(self.states(formula.operand, None, given)) - self.states(DEADLOCK)
             case Least():
                 found = least_fixed_point(graph, formula, lambda part, more: self.states(part, None, {**given, **more}))
+            case Measured():
+                found = self.measures.holding(formula, everywhere) if everywhere else everywhere
             case _:
                 found = everywhere if formula is TRUE else self.leaves(formula, everywhere)
         if within is None and not formula.free_variables:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from javalang import tokenizer
 
-from verij.errors import Position, Refusal, Source
+from verij.errors import Position, Refusal, Source, did_you_mean
 from verij.frozen import frozen
 from verij.syntax import nodes
 from verij.syntax.expressions import PRECEDENCE
@@ -16,6 +16,23 @@ T = TypeVar("T")
 
 _PREFIXES = frozenset({"AG", "EG", "AF", "EF", "AX", "EX", "G", "F", "X", "Y", "O", "H"})
 _INFIXES = frozenset({"U", "W", "R", "since"})
+_QUERIES = frozenset(letter + direction for letter in "PRS" for direction in ("", "min", "max"))
+_RELATIONS = ("<", "<=", ">", ">=")
+FILTERS = (
+    "min",
+    "max",
+    "avg",
+    "sum",
+    "count",
+    "first",
+    "range",
+    "forall",
+    "exists",
+    "state",
+    "argmin",
+    "argmax",
+    "print",
+)
 _SYMBOLS = {("[", "]"): "G", ("<", ">"): "F"}
 _AFTER_A_NAME = frozenset(
     {"", ")", "]", ",", ".", "==", "=", "!=", ">", "*", "/", "%", "&&", "||", "&", "|", "?", ":", "->", *_INFIXES}
@@ -57,6 +74,24 @@ class Binder(Logical):
     is_dual: bool  # nu
     operand: nodes.Expression
     name: str
+
+
+@frozen
+class Query(Logical):
+    letter: str  # P, R or S
+    is_max: bool | None
+    reward: nodes.Expression | None
+    relation: str  # "=" for a number
+    threshold: nodes.Expression | None
+    operator: str  # for R: F, I, C or S
+    operand: nodes.Expression | None  # a formula, or a time
+
+
+@frozen
+class Filtering(Logical):
+    operator: str
+    operand: nodes.Expression
+    states: nodes.Expression | None
 
 
 @frozen
@@ -174,7 +209,10 @@ class _FormulaParser(JavaParser):
         at, first = self.here(), self.peek()
         if self._is_java:
             return super().unary()
-        self._refuse_other_logics(at, first)
+        if self._at_query():
+            return self._query(at)
+        if (first, self.peek(1)) == ("filter", "("):
+            return self._filter(at)
         if first in ("A", "E") and self.peek(1) == "[":
             self.advance()
             self.accept("[")
@@ -230,20 +268,66 @@ class _FormulaParser(JavaParser):
         body, self._variables = self.conditional(), outer
         return Binder(at, is_greatest, body, name)
 
-    def _refuse_other_logics(self, at: Position, first: str) -> None:
-        rest = [token.value for token in self.tokens.list[self.tokens.marker + 1 : self.tokens.marker + 6]]
-        is_query = (
-            rest[:2] == ["=", "?"]
-            or rest[:1] == ["{"]
-            or (rest[:1] in (["<"], ["<="], [">"], [">="]) and rest[2:3] == ["["])
+    def _at_query(self) -> bool:
+        """And not at a field, as in `P >= 3 && ...`."""
+        if self.peek() not in _QUERIES or self.peek(1) not in ("{", "=", *_RELATIONS):
+            return False
+        if self.peek(1) in ("{", "="):
+            return self.peek(1) == "{" or self.peek(2) == "?"
+        start, self.tokens.marker = self.tokens.marker, self.tokens.marker + 2
+        try:
+            self._bound()
+            return self.peek() == "["
+        except Refusal:
+            return False
+        finally:
+            self.tokens.marker = start
+
+    def _query(self, at: Position) -> Query:
+        name, reward, threshold = self.advance(), None, None
+        if name[0] == "R" and not self.try_accept("{"):
+            remedy = 'write R{"name"} for a reward of steps, or R{expression} for one of states'
+            raise Refusal("logic", "R needs to know which reward is meant", at, remedy)
+        if name[0] == "R":
+            reward = self._as_java(self.expression)
+            self.accept("}")
+            name += self.advance() if name == "R" and self.peek() in ("min", "max") else ""
+        if self.peek() in _RELATIONS:
+            relation, threshold = self.advance(), self._bound()
+        else:
+            relation = "="
+            self.accept("=")
+            self.accept("?")
+        self.accept("[")
+        operator, operand = self._reward_path() if reward else ("", self.expression())
+        self.accept("]")
+        return Query(
+            at, name[0], name[1:] == "max" if name[1:] else None, reward, relation, threshold, operator, operand
         )
-        if (first in ("P", "Pmin", "Pmax", "S", "R", "Rmin", "Rmax") and is_query) or (first, *rest[:1]) == (
-            "filter",
-            "(",
-        ):
-            raise Refusal(
-                "logic", "probabilistic queries are not supported", at, "ask what is possible or certain, in CTL"
-            )
+
+    def _reward_path(self) -> tuple[str, nodes.Expression | None]:
+        form = self.peek(), self.peek(1)
+        if form in (("I", "="), ("C", "<=")):
+            self.tokens.marker += 2
+            return form[0], self._as_java(self.expression)
+        if form == ("S", "]"):
+            return self.advance(), None
+        if form[0] != "F" or form[1] in ("<=", ">=", "["):
+            remedy = "write [F condition], [I=time], [C<=time] or [S]"
+            raise Refusal("logic", "this is not a way to gather a reward", self.here(), remedy)
+        return self.advance(), self.expression()
+
+    def _filter(self, at: Position) -> Filtering:
+        self.tokens.marker += 2
+        if self.peek() not in FILTERS:
+            remedy = did_you_mean(self.peek(), FILTERS, f"the filters are {', '.join(FILTERS)}")
+            raise Refusal("logic", f"there is no filter {self.peek()}", self.here(), remedy)
+        operator = self.advance()
+        self.accept(",")
+        operand = self.expression()
+        states = self.expression() if self.try_accept(",") else None
+        self.accept(")")
+        return Filtering(at, operator, operand, states)
 
     def _prefixed(self, at: Position, operator: str) -> nodes.Expression:
         bounds = (None, None) if operator[-1] in "XY" else self._bounds()
@@ -300,6 +384,8 @@ class _FormulaParser(JavaParser):
         at = self.here()
         if self.peek() == "(":
             return self._as_java(self.parenthesised)
+        if self.try_accept("-"):
+            return nodes.Unary(at, "-", self._bound_factor())
         if isinstance(self.tokens.look(), tokenizer.Literal):
             return literal(self.advance(), at)
         found: nodes.Expression = nodes.Name(at, self.name())

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from verij.checker import types
 from verij.checker.model import CheckedModel
 from verij.checker.tree import Routine
 from verij.errors import Position, Refusal, Source
@@ -18,6 +17,7 @@ from verij.logic.formulas import (
     Guess,
     Happened,
     Least,
+    Measured,
     Next,
     Not,
     Possibly,
@@ -30,8 +30,10 @@ from verij.logic.formulas import (
     globally,
     negated,
     same,
+    subformulas,
 )
 from verij.logic.mu import occurrences
+from verij.logic.numbers import NumberReader
 from verij.logic.parser import (
     Binder,
     Connective,
@@ -63,16 +65,21 @@ class Property(NamedTuple):
 
 def read_property(model: CheckedModel, source: Source) -> Property:
     syntax, reader = parse_formula(source), _Reader(model)
-    formula = reader.formula(syntax)
+    formula = reader.numbers.whole(syntax)
     formula = formula if formula.is_state_formula else reader.quantified("A", formula)
     if reader.guesses:
         raise _future_in_past(syntax.at)
+    if reader.has_guessed and any(isinstance(part, Measured) for part in subformulas(formula)):
+        message = "a formula with numbers cannot have a future operator inside a past one"
+        raise Refusal("logic", message, syntax.at, "put A or E directly before the future operator")
     return Property(formula, list(reader.premises(syntax, TRUE, is_nested=False)))
 
 
 def read_fairness(model: CheckedModel, source: Source) -> Formula:
     syntax, reader = parse_formula(source), _Reader(model)
     formula = reader.formula(syntax)
+    if any(isinstance(part, Measured) for part in subformulas(formula)):
+        raise Refusal("logic", "a fairness condition cannot have P, R, S or a filter", syntax.at, "use CTL instead")
     if not formula.is_state_formula or reader.has_guessed:
         remedy = "for G F a, write just a: it must hold infinitely often"
         raise Refusal("logic", "a fairness condition must be true or false in each state", syntax.at, remedy)
@@ -96,6 +103,7 @@ def _future_in_past(at: Position) -> Refusal:
 class _Reader:
     def __init__(self, model: CheckedModel) -> None:
         self._model = model
+        self.numbers = NumberReader(model, self.formula)
         self._read: dict[nodes.Expression, Formula] = {}
         self._variables: dict[str, Formula] = {}
         self.guesses: list[Formula] = []  # what a run must satisfy for the guesses so far to be right
@@ -110,6 +118,8 @@ class _Reader:
     def _formula(self, syntax: nodes.Expression) -> Formula:
         if not contains(syntax, Logical):
             return Atom(self._model.atom(syntax))
+        if truth := self.numbers.truth(syntax):
+            return truth
         match syntax:
             case Keyword(event=None):
                 return self._variables.get(syntax.name) or {"init": INIT, "deadlock": DEADLOCK}[syntax.name]
@@ -147,7 +157,8 @@ class _Reader:
     def _temporal(self, syntax: Temporal) -> Formula:
         is_quantifier, outer = syntax.operator in ("A", "E"), self.guesses
         self.guesses = [] if is_quantifier else outer
-        first, last = (parts := [self.formula(each) for each in syntax.operands])[0], parts[-1]
+        with self.numbers.timing(self.numbers.is_timed and not is_quantifier):
+            first, last = (parts := [self.formula(each) for each in syntax.operands])[0], parts[-1]
         if first.free_variables or last.free_variables:
             message = "a variable of mu or nu cannot stand under a temporal operator"
             raise Refusal("logic", message, syntax.at, "write <->Z for EX Z, and [-]Z for AX Z")
@@ -156,7 +167,8 @@ class _Reader:
                 raise _future_in_past(syntax.at)
             found, self.guesses = self.quantified(syntax.operator, first), outer
             return found
-        low, high = self._steps(syntax.low) or 0, self._steps(syntax.high)
+        may_be_time = self.numbers.is_timed and syntax.operator in ("F", "G", "U", "R")
+        low, high = self._steps(syntax.low, may_be_time) or 0, self._steps(syntax.high, may_be_time)
         if high is not None and low > high:
             raise Refusal("logic", f"the interval [{low}, {high}] is empty", syntax.at, "put the smaller end first")
         match syntax.operator:
@@ -230,13 +242,9 @@ class _Reader:
             found = Possibly(operand)
         return negated(found) if is_dual else found
 
-    def _steps(self, bound: nodes.Expression | None) -> int | None:
-        if bound is None:
-            return None
-        value = self._model.constant(bound, self._model.symbol, types.LONG).value
-        if isinstance(value, str) or value.value < 0:
-            raise Refusal("logic", "a bound cannot be negative", bound.at, "count steps from 0")
-        return int(value.value)
+    def _steps(self, bound: nodes.Expression | None, may_be_time: bool) -> int | None:
+        # A time that is not whole only ever reaches the code for continuous time.
+        return None if bound is None else cast(int, self.numbers.time(bound, may_be_time))
 
     def premises(self, syntax: nodes.Expression, guard: Formula, is_nested: bool) -> Iterator[Premise]:
         """Of the implications that the formula asserts. `guard` holds where short-circuiting evaluates it."""

@@ -14,15 +14,19 @@ from verij.space import Move, S
 MAX_PHASES = 20_000
 
 
-class _Duty(NamedTuple):
+class Duty(NamedTuple):
     formula: Formula
     truth: bool
     low: int = 0  # what is left of an until's bounds
     high: int | None = None
 
 
+# Ways to satisfy a formula from here on, each a set of duties.
+Owed = frozenset[frozenset[Duty]]
+
+
 class _Phase(NamedTuple):
-    duties: frozenset[_Duty]
+    duties: frozenset[Duty]
     postponed: frozenset[Formula]  # the unbounded untils that the last state has left open
 
 
@@ -33,10 +37,10 @@ class Automaton(NamedTuple, Generic[S]):
     satisfied: int | None  # the phase in which nothing is owed
 
 
-def _duty(formula: Formula, truth: bool) -> _Duty:
+def duty_of(formula: Formula, truth: bool) -> Duty:
     if isinstance(formula, Not):
-        return _duty(formula.operand, not truth)
-    return _Duty(formula, truth, formula.low, formula.high) if isinstance(formula, Until) else _Duty(formula, truth)
+        return duty_of(formula.operand, not truth)
+    return Duty(formula, truth, formula.low, formula.high) if isinstance(formula, Until) else Duty(formula, truth)
 
 
 def too_many_phases() -> LimitReached:
@@ -48,13 +52,9 @@ def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> A
     """`states` evaluates state formulas."""
     conjuncts = list(_conjuncts(path))
     recurring = {each: goal for each in conjuncts if (goal := _recurring(each))}
-    first = _Phase(frozenset(_duty(each, True) for each in conjuncts if each not in recurring), frozenset())
+    first = _Phase(frozenset(duty_of(each, True) for each in conjuncts if each not in recurring), frozenset())
     numbers, phases, moves = {first: 0}, [first], []
-    ranks = {each: place for place, each in enumerate(subformulas(path))}  # for the same numbering in every run
-
-    def rank(duty: _Duty) -> tuple[int, bool, int, int]:
-        return ranks[duty.formula], duty.truth, duty.low, duty.high or 0
-
+    rank = _ranking(path)
     for source, phase in enumerate(phases):
         guards: dict[_Phase, S] = {}
         for guard, target in _expansions(sorted(phase.duties, key=rank), everywhere, states):
@@ -66,10 +66,52 @@ def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> A
             moves.append(Move(source, guard, numbers[target]))
         if len(phases) > MAX_PHASES:
             raise too_many_phases()
-    untils = sorted({until for phase in phases for until in phase.postponed}, key=ranks.__getitem__)
+    postponed = {until for phase in phases for until in phase.postponed}
+    untils = [each for each in subformulas(path) if each in postponed]
     accepting = [[number for phase, number in numbers.items() if until not in phase.postponed] for until in untils]
     satisfied = None if recurring else numbers.get(_Phase(frozenset(), frozenset()))
     return Automaton(moves, accepting, [states(goal) for goal in recurring.values()], satisfied)
+
+
+def deterministic(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> tuple[list[Move[S]], list[Owed]]:
+    """By the subset construction: each state has one move, and a phase tells all that the rest of the run owes."""
+    phases: list[Owed] = [frozenset([frozenset([duty_of(path, True)])])]
+    numbers, moves, rank = {phases[0]: 0}, [], _ranking(path)
+    for source, phase in enumerate(phases):
+        guards: dict[Owed, S] = {frozenset(): everywhere}
+        for duties in sorted([sorted(each, key=rank) for each in phase], key=lambda each: list(map(rank, each))):
+            for guard, later in _expansions(duties, everywhere, states):
+                split: dict[Owed, S] = {}
+                for owed, where in guards.items():
+                    for target, part in ((_or(owed, later.duties), where & guard), (owed, where - guard)):
+                        if part:
+                            split[target] = split[target] | part if target in split else part
+                guards = split
+        for target, guard in guards.items():
+            if target not in numbers:
+                numbers[target] = len(phases)
+                phases.append(target)
+            moves.append(Move(source, guard, numbers[target]))
+        if len(phases) > MAX_PHASES:
+            raise too_many_phases()
+    return moves, phases
+
+
+def _or(owed: Owed, way: frozenset[Duty]) -> Owed:
+    """Without the ways that ask more than another."""
+
+    def asks_more(a: frozenset[Duty], b: frozenset[Duty]) -> bool:
+        return _strongest(a | b) == a
+
+    if any(asks_more(way, other) for other in owed):
+        return owed
+    return frozenset([way, *(other for other in owed if not asks_more(other, way))])
+
+
+def _ranking(path: Formula) -> Callable[[Duty], tuple[int, bool, int, int]]:
+    """For the same numbering in every run."""
+    ranks = {each: place for place, each in enumerate(subformulas(path))}
+    return lambda duty: (ranks[duty.formula], duty.truth, duty.low, duty.high or 0)
 
 
 def _conjuncts(path: Formula) -> Iterator[Formula]:
@@ -92,9 +134,9 @@ def _recurring(path: Formula) -> Formula | None:
     return goal if goal and goal.is_state_formula else None
 
 
-def _expansions(duties: list[_Duty], everywhere: S, states: Callable[[Formula], S]) -> Iterator[tuple[S, _Phase]]:
+def _expansions(duties: list[Duty], everywhere: S, states: Callable[[Formula], S]) -> Iterator[tuple[S, _Phase]]:
     """The ways to divide the duties between the present state and the rest of the run."""
-    nothing: frozenset[_Duty] = frozenset()
+    nothing: frozenset[Duty] = frozenset()
     stack = [(tuple(duties), nothing, everywhere, _Phase(nothing, frozenset()))]
     while stack:
         watch().poll()
@@ -115,35 +157,35 @@ def _expansions(duties: list[_Duty], everywhere: S, states: Callable[[Formula], 
                 stack.append(((*now, *waiting), done | {duty}, guard, onward))
 
 
-def _ways(duty: _Duty) -> list[tuple[list[_Duty], list[_Duty]]]:
+def _ways(duty: Duty) -> list[tuple[list[Duty], list[Duty]]]:
     """What each way to meet a duty asks of now, and of the next state."""
     formula, truth, low, high = duty
     if isinstance(formula, Next):
-        return [([], [_duty(formula.operand, truth)])]
+        return [([], [duty_of(formula.operand, truth)])]
     left, right = formula.parts
 
-    def unless(part: Formula, value: bool) -> list[_Duty]:
+    def unless(part: Formula, value: bool) -> list[Duty]:
         """Keeps two ways apart where that costs nothing."""
-        return [_duty(part, not value)] if part.is_state_formula else []
+        return [duty_of(part, not value)] if part.is_state_formula else []
 
     if isinstance(formula, And) and truth:
-        return [([_duty(left, True), _duty(right, True)], [])]
+        return [([duty_of(left, True), duty_of(right, True)], [])]
     if isinstance(formula, And):
         first, second = (right, left) if right.is_state_formula else (left, right)
-        return [([_duty(first, False)], []), ([*unless(first, False), _duty(second, False)], [])]
-    rest = [_Duty(formula, truth, max(low - 1, 0), high and high - 1)]
-    due = [] if low else [_duty(right, truth)]
+        return [([duty_of(first, False)], []), ([*unless(first, False), duty_of(second, False)], [])]
+    rest = [Duty(formula, truth, max(low - 1, 0), high and high - 1)]
+    due = [] if low else [duty_of(right, truth)]
     if high == 0:
         return [(due, [])]
     if truth:
-        waiting = ([_duty(left, True), *([] if low else unless(right, True))], rest)
+        waiting = ([duty_of(left, True), *([] if low else unless(right, True))], rest)
         return [waiting] if low else [(due, []), waiting]
-    return [([*due, _duty(left, False)], []), ([*due, *unless(left, False)], rest)]
+    return [([*due, duty_of(left, False)], []), ([*due, *unless(left, False)], rest)]
 
 
-def _strongest(duties: Iterable[_Duty]) -> frozenset[_Duty]:
+def _strongest(duties: Iterable[Duty]) -> frozenset[Duty]:
     """Of the deadlines for one until only the nearest matters, and of those for its negation only the farthest."""
-    kept: dict[tuple[Formula, bool, int], _Duty] = {}
+    kept: dict[tuple[Formula, bool, int], Duty] = {}
     for duty in sorted(duties, key=lambda each: (each.high or 0) * (-1 if each.truth else 1)):
         kept[duty[:3]] = duty
     return frozenset(kept.values())

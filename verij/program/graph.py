@@ -81,10 +81,9 @@ class Choose(Node):
         return self.chooser in (Chooser.CHANCE, Chooser.RACE)
 
     def reads(self) -> list[Expr]:
-        found = [self.low, self.high, self.possible]
+        found = [self.low, self.high, self.possible, *filter(None, [self.weight])]
         if self.question:
             found += text_expressions((*self.question.label, *filter(None, [self.question.element])))
-            found += filter(None, [self.weight])
         return found
 
 

@@ -26,7 +26,7 @@ def labelled(step: Program, events: Sequence[str], fair_elements: Sequence[Hasha
             nodes[index] = Done((), labels)
         elif isinstance(node, Note) and node.kind == "event":
             values = {
-                flag: build.or_(flag, has) for name, flag in flags.items() if (has := _has(node, name)) is not FALSE
+                flag: build.or_(flag, has) for name, flag in flags.items() if (has := is_named(node, name)) is not FALSE
             }
         elif isinstance(node, Choose) and node.fair_elements and places.keys() >= set(node.fair_elements):
             values = {
@@ -38,21 +38,22 @@ def labelled(step: Program, events: Sequence[str], fair_elements: Sequence[Hasha
     return assemble(nodes, -1, step.state)
 
 
-def _event_notes(step: Program) -> Iterator[Note]:
-    return (node for node in step.nodes if isinstance(node, Note) and node.kind == "event")
+def _notes(step: Program, kind: str) -> Iterator[Note]:
+    return (node for node in step.nodes if isinstance(node, Note) and node.kind == kind)
 
 
-def may_have_event(step: Program, name: str) -> bool:
-    return any(_has(note, name) is not FALSE for note in _event_notes(step))
+def may_note(step: Program, kind: str, name: str) -> bool:
+    """Whether some event or reward of the step can have this name."""
+    return any(is_named(note, name) is not FALSE for note in _notes(step, kind))
 
 
-def constant_events(step: Program) -> set[str]:
-    return {
-        part for note in _event_notes(step) if len(note.texts[0]) == 1 for part in note.texts[0] if type(part) is str
-    }
+def constant_names(step: Program, kind: str) -> list[str]:
+    texts = (note.texts[0] for note in _notes(step, kind))
+    return sorted({text[0] for text in texts if len(text) == 1 and type(text[0]) is str})
 
 
-def _has(note: Note, name: str) -> Expr:
+def is_named(note: Note, name: str) -> Expr:
+    """Whether the note is made, with this text."""
     return build.and_(note.condition, _spells(note.texts[0], name, note.at))
 
 
@@ -65,7 +66,7 @@ def _spells(text: Text, wanted: str, at: Position) -> Expr:
     if isinstance(first, Alternatives):
         return build.case(first.reference, {c: _spells(each + rest, wanted, at) for c, each in first.texts.items()})
     if not isinstance(first, Shown):
-        raise unsupported("an event named by String.format", at, "join its parts with +")
+        raise unsupported("an event or reward named by String.format", at, "join its parts with +")
     starts = [(_shows(first, wanted[:length]), wanted[length:]) for length in range(1, len(wanted) + 1)]
     return build.any_of(build.and_(shows, _spells(rest, more, at)) for shows, more in starts if shows is not FALSE)
 

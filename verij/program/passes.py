@@ -23,15 +23,15 @@ def assemble(nodes: Mapping[int, Node], entry: int, state: tuple[Slot, ...]) -> 
         ordered = _ordered(dict(enumerate(trimmed)), 0)
 
 
-def bare(program: Program, notes: Collection[str] = ()) -> Program:
-    """The program without what only people read, which would keep temporaries alive."""
+def bare(program: Program, notes: Collection[str] = (), keeps_weights: bool = False) -> Program:
+    """The program without what only people or numbers need, which would keep temporaries alive."""
 
     def stripped(node: Node) -> Node:
         match node:
             case Note() if node.kind not in notes:
                 return Node(node.next)
             case Choose():
-                return replace(node, question=None)
+                return replace(node, question=None, weight=node.weight if keeps_weights else None)
             case Fail():
                 return replace(node, message=())
         return node

@@ -7,6 +7,7 @@ from typing import Any
 from verij.analyses.checking import CheckResult, Verdict
 from verij.analyses.counting import FieldRange, StateCount
 from verij.program.text import java_text
+from verij.reports import numbers
 from verij.reports.style import bad, counted, faint, good, plain, strong
 from verij.reports.traces import choice_line, model_error_json, trace_json, trace_lines
 from verij.simulation.itf import choice_json
@@ -75,13 +76,20 @@ def count_json(result: StateCount) -> dict[str, Any]:
 
 def _verdict_line(verdict: Verdict) -> str:
     name = "" if verdict.name == verdict.formula else f"{verdict.name}: "
-    return f"{good('holds') if verdict.holds else bad('FAILS')}  {plain(name + verdict.formula)}"
+    if verdict.holds is None and verdict.measurement and not verdict.undecided:
+        return f"value  {plain(name + verdict.formula)} = {strong(numbers.summary(verdict.measurement))}"
+    word = bad("UNDECIDED") if verdict.holds is None else good("holds") if verdict.holds else bad("FAILS")
+    return f"{word}  {plain(name + verdict.formula)}"
 
 
 def _remarks(verdict: Verdict, initial_states: int) -> Iterator[str]:
+    if verdict.undecided:
+        yield plain(verdict.undecided)
+    if verdict.measurement:
+        yield from numbers.remarks(verdict.measurement, is_asked=verdict.holds is None)
     if verdict.impossible_premise:
         yield f"vacuous: the premise {plain(verdict.impossible_premise)} is never true"
-    if not verdict.holds and initial_states > 1:
+    if verdict.failing_initial_states and initial_states > 1:
         yield f"in {verdict.failing_initial_states:,} of the {initial_states:,} initial states"
     if choice := verdict.neglected:
         yield f"fairness may be missing: the loop could always take {choice_line(choice).strip()} and never does"
@@ -106,15 +114,22 @@ def check_lines(result: CheckResult, has_colour: bool) -> Iterator[str]:
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:
-    found = {"name": verdict.name, "formula": verdict.formula, "holds": verdict.holds}
+    found: dict[str, Any] = {"name": verdict.name, "formula": verdict.formula}
+    measured = numbers.measurement_json(verdict.measurement) if verdict.measurement else {}
+    if verdict.holds is None and measured:
+        found |= measured
+    else:
+        found |= {"holds": verdict.holds, "vacuous": bool(verdict.impossible_premise)}
     extras = {
+        "measured": verdict.holds is not None and measured,
+        "undecided": verdict.undecided,
         "failing_initial_states": verdict.failing_initial_states,
         "impossible_premise": verdict.impossible_premise,
         "neglected": verdict.neglected and choice_json(verdict.neglected),
         "unknown_events": list(verdict.unknown_events),
         "trace": verdict.trace and trace_json(verdict.trace),
     }
-    return found | {"vacuous": bool(verdict.impossible_premise)} | {key: each for key, each in extras.items() if each}
+    return found | {key: each for key, each in extras.items() if each}
 
 
 def check_json(result: CheckResult) -> dict[str, Any]:

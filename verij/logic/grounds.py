@@ -1,0 +1,97 @@
+"""What formulas are evaluated on: the explored space itself, or a process with its probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+from verij.checker.tree import Routine
+from verij.diagrams.portable import StoredSet
+from verij.engines import Explored
+from verij.logic.formulas import INIT, Atom, Formula, Happened
+from verij.markov.process import Numerics, Process
+from verij.program.graph import Outgrown, Program
+from verij.program.passes import bare
+from verij.space import Extension, Graph, Space
+
+if TYPE_CHECKING:
+    from verij.explicit.listing import Listing
+
+
+class Ground:
+    def __init__(self, explored: Explored, process: Process[Any, Any] | None = None, precision: float = 0) -> None:
+        self.explored = explored
+        self.graph: Graph[Any] = process.graph if process else explored.space
+        slots = explored.model.compilation().step.state
+        self.numerics = Numerics(process, precision, self._quantity, slots) if process else None
+        self._atoms: dict[Routine, tuple[Any, Any]] = {}  # where each has been evaluated, and where it holds
+
+    def labelled(self, step: Program) -> tuple[Extension[Any], Process[Any, Any] | None]:
+        return self.explored.space.labelled(bare(step)), None
+
+    def leaf(self, formula: Formula, within: Any) -> Any:
+        if isinstance(formula, Happened):
+            return within - within
+        if not isinstance(formula, Atom):
+            return within & (self.graph.initial if formula is INIT else self.explored.space.deadlocks)
+        evaluated, holding = self._atoms.get(formula.routine) or (within - within,) * 2
+        if rest := within - evaluated:
+            holding |= self.explored.satisfying(formula.routine, rest)
+            self._atoms[formula.routine] = evaluated | rest, holding
+        return within & holding
+
+    def _quantity(self, process: Process[Any, Any], routine: Routine, within: Any) -> Any:
+        model = self.explored.model
+        while True:
+            try:
+                return process.quantity(model.quantity(routine), within)
+            except Outgrown as outgrown:
+                model.widen_observers(outgrown)
+
+
+class ListedGround(Ground):
+    def __init__(self, explored: Explored, listing: "Listing", precision: float) -> None:
+        # The listing has what atoms and replaying ask of a space.
+        super().__init__(replace(explored, space=cast(Space[Any], listing)), listing.process, precision)
+        self._listing = listing
+
+    def labelled(self, step: Program) -> tuple[Extension[Any], Process[Any, Any] | None]:
+        process = self._listing.labelled(step)
+        return cast(Extension[Any], process.graph), process
+
+
+class Grounds:
+    """Each is made when a formula first needs it, and then serves all."""
+
+    def __init__(
+        self,
+        explored: Explored,
+        supervisor: StoredSet | None,
+        rewards: Sequence[str],
+        precision: float,
+        keeps_trails: bool = False,
+    ) -> None:
+        self.plain = Ground(explored)
+        self._explored, self._supervisor, self._rewards = explored, supervisor, rewards
+        self._precision, self._keeps_trails = precision, keeps_trails
+
+    def for_numbers(self, needs_values: bool, needs_list: bool) -> Ground:
+        """`needs_values` is false if the graph tells all."""
+        return self._listed
+
+    @cached_property
+    def _listed(self) -> Ground:
+        from verij.explicit.listing import Listing
+
+        explored = self._explored
+        step, is_continuous = explored.model.compilation().step, explored.kind == "ctmc"
+        listing = Listing(
+            explored.space,
+            step,
+            self._rewards,
+            explored.has_choices,
+            is_continuous,
+            self._supervisor,
+            self._keeps_trails,
+        )
+        return ListedGround(explored, listing, self._precision)

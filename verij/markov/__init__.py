@@ -1,0 +1,1 @@
+"""Probabilities and expected rewards, on either engine."""

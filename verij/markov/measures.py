@@ -1,0 +1,240 @@
+"""Evaluates the parts of formulas that are about numbers."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Generic, Protocol, cast
+
+from verij.errors import Refusal
+from verij.logic.formulas import (
+    Arithmetic,
+    Comparison,
+    Constant,
+    Expectation,
+    Filter,
+    Formula,
+    Measured,
+    Probability,
+    Quantity,
+    is_number,
+    is_qualitative,
+    is_share,
+)
+from verij.markov import queries
+from verij.markov.arithmetic import combined, compared
+from verij.markov.bounds import Bounds, Interval, Undecided, V
+from verij.markov.paths import Goal, goal_of, whole_steps
+from verij.markov.process import Numerics, Process, Reward, not_finite
+from verij.markov.qualitative import certain, possible
+from verij.space import Extension, Force, S
+
+FINEST = 1e-14
+_REFINEMENT = 1e-4
+
+
+class _States(Protocol[S]):
+    def __call__(self, formula: Formula, within: S | None = None) -> S: ...
+
+
+class Measures(Generic[S, V]):
+    def __init__(self, numerics: Numerics[S], states: _States[S]) -> None:
+        self.process: Process[S, V] = numerics.process
+        self.precision, self.states, self._quantity = numerics.precision, states, numerics.quantity
+        self._slots = numerics.slots
+        self.last: dict[Formula, Bounds[V]] = {}  # the bounds of each number, when it was last asked for
+
+    def precisions(self) -> Iterator[float]:
+        """Ever finer. The first leaves room for some arithmetic."""
+        precision = self.precision / 4
+        while precision > FINEST:
+            yield precision
+            precision *= _REFINEMENT
+        yield FINEST
+
+    def refined(self, attempt: Callable[[float], S]) -> S:
+        for precision in self.precisions():
+            try:
+                return attempt(precision)
+            except Undecided:
+                if precision == FINEST:
+                    raise
+        raise AssertionError
+
+    def holding(self, formula: Measured, within: S) -> S:
+        if isinstance(formula, Filter):
+            return within & self._selecting(formula)
+        assert isinstance(formula, Comparison)
+        if is_qualitative(formula) and (found := self._by_graph(formula, within)) is not None:
+            return within & found
+
+        def attempt(precision: float) -> S:
+            sides = [self.values(each, within, precision) for each in formula.parts]
+            holds, unsettled = compared(self.process, formula.operator, sides[0], sides[1], within)
+            if unsettled:
+                state = self.first(unsettled)
+                left, right = (self.extreme(each, state, False) for each in sides)
+                raise Undecided(f"{_shown(left)} {formula.operator} {_shown(right)} is too close to call")
+            return holds
+
+        return self.refined(attempt)
+
+    def _by_graph(self, formula: Comparison, within: S) -> S | None:
+        query, threshold, process = formula.left, cast(Constant, formula.right).value, self.process
+        graph = process.graph
+        if isinstance(query, Probability):
+            goal = self.goal(query, within)
+            found = (certain if threshold else possible)(goal.process, goal.runs, self.is_max(query))
+            if goal.process is not process:
+                product = cast(Extension[S], goal.process.graph)
+                found = product.lowered(found & product.initial)
+        elif process.has_choices:
+            return None
+        else:  # a share of the long run is above 0 where a bottom component with such a state can be reached
+            counted = self.states(cast(Formula, cast(Expectation, query).reward))
+            found = graph.states - counted if threshold else counted
+            for _ in range(3):
+                found = graph.states - graph.attractor(found, graph.states, Force.ANYONE)
+            found = found if threshold else graph.states - found
+        is_equal = found if threshold else graph.states - found
+        when_equal, when_not = (
+            "=" in formula.operator and formula.operator != "!=",
+            formula.operator[0] in ("!", "<" if threshold else ">"),
+        )
+        return (is_equal if when_equal else is_equal - is_equal) | (
+            graph.states - is_equal if when_not else is_equal - is_equal
+        )
+
+    def goal(self, query: Probability, starts: S) -> Goal[S]:
+        return goal_of(self.process, query.path, self.states, starts, query.at)
+
+    def is_max(self, query: Probability | Expectation) -> bool:
+        if query.is_max is None and self.process.has_choices:
+            name = "P" if isinstance(query, Probability) else "S" if is_share(query) else "R{...}"
+            message = "the model has free choices, so this value depends on how they are made"
+            raise Refusal("logic", message, query.at, f"write {name}min=? or {name}max=?")
+        return bool(query.is_max)
+
+    def values(self, formula: Formula, wanted: S, precision: float) -> Bounds[V]:
+        """They may mean nothing outside the wanted states."""
+        self.last[formula] = found = self._values(formula, wanted, precision)
+        return found
+
+    def _values(self, formula: Formula, wanted: S, precision: float) -> Bounds[V]:
+        process = self.process
+        match formula:
+            case Constant() | Quantity():
+                exact = (
+                    process.constant(formula.value)
+                    if isinstance(formula, Constant)
+                    else self._quantity(process, formula.routine, wanted)
+                )
+                if wanted - process.below(-math.inf, exact) - process.below(exact, math.inf):
+                    raise Refusal("undefined", "this is NaN in some state", formula.at, "guard it with ?:")
+                return Bounds(exact, exact)
+            case Arithmetic():
+                left, right = (self.values(each, wanted, precision) for each in formula.parts)
+                return combined(process, formula.operator, left, right, wanted, formula.at)
+            case Filter():
+                low, high, size = self.filtered(formula, precision)
+                return Bounds(process.constant(low), process.constant(high), process.constant(size))
+            case Probability():
+                goal = self.goal(formula, wanted)
+                if goal.process is process:
+                    return queries.probability(process, goal.runs, self.is_max(formula), wanted, precision)
+                found = queries.probability(
+                    goal.process, goal.runs, self.is_max(formula), goal.process.graph.initial, precision
+                )
+                return Bounds(goal.process.at_start(found.low), goal.process.at_start(found.high))
+        assert isinstance(formula, Expectation)
+        reward, is_max = self.reward(formula), self.is_max(formula)
+        if formula.operator == "F":
+            return queries.reward_until(process, reward, self.states(formula.target), is_max, precision)
+        if formula.operator == "S":
+            found = process.average(reward, is_max, precision)
+            return found._replace(high=process.least(found.high, process.constant(1))) if is_share(formula) else found
+        if formula.time % 1 and not process.is_continuous:
+            raise whole_steps(formula.at)
+        return queries.reward_in_time(process, reward, formula.time, formula.operator == "C", is_max, wanted, precision)
+
+    def reward(self, query: Expectation) -> Reward[V]:
+        process, everywhere = self.process, self.process.graph.states
+        if isinstance(query.reward, str):
+            return Reward(query.reward)
+        if not is_number(query.reward):
+            return Reward(amounts=process.where(self.states(query.reward), 1, 0))
+        amounts = self.values(query.reward, everywhere, FINEST).low
+        if not all(map(math.isfinite, process.span(amounts, everywhere))):
+            raise not_finite("the reward", query.at)
+        return Reward(amounts=amounts)
+
+    def domain(self, formula: Filter) -> S:
+        """The states that a filter is about."""
+        states, operator = self.states(formula.right), formula.operator
+        if not states and operator not in ("count", "sum", "forall", "exists"):
+            raise Refusal(
+                "filter", f"no state satisfies the filter, so it has no {operator}", formula.at, "widen its condition"
+            )
+        if operator == "state" and (count := self.process.graph.count(self.process.distinct(states))) != 1:
+            message = f"the filter state needs exactly one state, but has {count:,}"
+            raise Refusal("filter", message, formula.at, "narrow its condition, or use range, avg or first")
+        return self.first(states) if operator in ("first", "state") else states
+
+    def first(self, states: S) -> S:
+        """By the values of the fields, so that it is the same in every engine."""
+        for slot in self._slots:
+            states = self.process.lowest(states, slot)
+        return states
+
+    def varying(self, states: S) -> set[str]:
+        return {slot.name for slot in self._slots if states - self.process.lowest(states, slot)}
+
+    def count(self, formula: Filter) -> int:
+        return self.process.graph.count(self.process.distinct(self.states(formula.left, self.domain(formula))))
+
+    def filtered(self, formula: Filter, precision: float) -> Interval:
+        process, operator = self.process, formula.operator
+        if operator == "count":
+            return Interval(count := float(min(self.count(formula), 2**1023)), count)
+        if not (states := self.domain(formula)):
+            return Interval(0, 0)
+        found = self.values(formula.left, states, precision)
+        if operator not in ("sum", "avg"):
+            return self.extreme(found, states, operator == "max")
+        states = process.distinct(states)
+        count, zero = process.graph.count(states) if operator == "avg" else 1, process.constant(0)
+        (least, _), (_, greatest) = process.span(found.low, states), process.span(found.high, states)
+        if least == -math.inf and greatest == math.inf:
+            raise Undecided("the sum has infinite terms of both signs")
+        low, high = process.total(found.low, states) / count, process.total(found.high, states) / count
+        sizes = process.greatest(
+            process.greatest(found.high, zero - found.low), zero if found.size is None else found.size
+        )
+        size = process.total(sizes, states) / count
+        error = 0 if low == high or size == math.inf else size * 2.0**-46
+        return Interval(low - error, high + error, size if size < math.inf else 0)
+
+    def extreme(self, found: Bounds[V], states: S, is_max: bool) -> Interval:
+        low, high = (self.process.span(each, states)[is_max] for each in (found.low, found.high))
+        if found.size is None:
+            return Interval(low, high)
+        return Interval(low, high, self.process.span(found.size, self.attaining(found, states, is_max))[1])
+
+    def attaining(self, found: Bounds[V], states: S, is_max: bool) -> S:
+        """Those whose value cannot be told from the extreme."""
+        process = self.process
+        if is_max:
+            return states - process.below(found.high, process.span(found.low, states)[1])
+        return states - process.below(process.span(found.high, states)[0], found.low)
+
+    def _selecting(self, formula: Filter) -> S:
+        states, everywhere = self.domain(formula), self.process.graph.states
+        if formula.operator in ("argmin", "argmax"):
+            return self.attaining(
+                self.values(formula.left, states, self.precision / 4), states, formula.operator == "argmax"
+            )
+        holding = self.states(formula.left, states)
+        holds = bool(holding) if formula.operator == "exists" else not states - holding
+        return everywhere if holds else everywhere - everywhere
+
+
+def _shown(found: Interval) -> str:
+    return f"{found.low:.15g}" if found.low == found.high else f"[{found.low:.16g}, {found.high:.16g}]"

@@ -1,0 +1,1 @@
+"""Numerical methods on sparse matrices, each with bounds on its error."""

@@ -1,0 +1,98 @@
+"""What follows from the graph of a process alone (Baier and Katoen, Principles of Model Checking, 2008, 10.6)."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from verij.explicit.graphs import StepGraph
+from verij.program.operators import Column
+from verij.sparse.transitions import Matrix, Transitions
+
+_NEVER = np.iinfo(np.int32).max
+
+
+class Structure:
+    """Sets are flags for all vertices, or for all rows."""
+
+    def __init__(self, transitions: Transitions) -> None:
+        self._transitions = transitions
+
+    @cached_property
+    def graph(self) -> StepGraph:
+        """Where there are choices, each row is a vertex too, behind the others."""
+        of = self._transitions
+        rows, size = np.arange(of.rows, dtype=np.int32), of.vertices
+        sources, targets = of.of_entries(rows), of.matrix.indices
+        if of.starts is not None:
+            sources, targets = np.concatenate((of.owners, sources + size)), np.concatenate((rows + size, targets))
+            size += of.rows
+        return StepGraph(of.states, sources, targets, np.zeros(size, np.bool_))
+
+    def attracted(
+        self,
+        targets: Column,
+        within: Column,
+        usable: Column | None = None,
+        needs_all: Column | bool = False,
+        taken: Column | None = None,
+    ) -> tuple[Column, Column]:
+        """The vertices from which one usable row, or all, may lead to the targets; and the rows that lead to those.
+
+        `taken` gets, for each vertex that is added, the row that brings it nearer.
+        """
+        of = self._transitions
+        need = np.where(within, 1, _NEVER).astype(np.int32)
+        if of.starts is None:
+            need[slice(0) if usable is None else ~usable] = _NEVER
+        else:
+            counts = np.bincount(of.owners if usable is None else of.owners[usable], minlength=of.vertices)
+            need = np.where(needs_all & within, np.maximum(counts, 1), need).astype(np.int32)
+            rows = np.ones(of.rows, np.int32) if usable is None else np.where(usable, 1, _NEVER).astype(np.int32)
+            need = np.concatenate((need, rows))
+        seeds, parents = np.flatnonzero(targets), None if taken is None else np.full(len(need), -1, np.int32)
+        need[seeds] = 0
+        self.graph.backward.spread(seeds, need, of.vertices, parents=parents)
+        found = need[: of.vertices] <= 0
+        if taken is not None and parents is not None:
+            added = np.flatnonzero(found & ~targets)
+            taken[added] = added if of.starts is None else parents[added] - of.vertices
+        return found, self.leading_to(found) if of.starts is None else need[of.vertices :] <= 0
+
+    def leading_to(self, vertices: Column) -> Column:
+        return np.asarray(self._transitions.matrix @ vertices.astype(np.float64) > 0)
+
+    def ensurable(self, targets: Column, within: Column, usable: Column | None = None) -> Column:
+        """Where a scheduler can get to the targets with probability 1."""
+        able, _ = self.attracted(targets, within, usable)
+        while True:
+            lost, risky = self.attracted(~able, able & ~targets, usable, needs_all=True)
+            still_able, _ = self.attracted(targets, able & ~lost, ~risky if usable is None else usable & ~risky)
+            if (still_able | lost).all():
+                return still_able
+            able = still_able
+
+    def end_components(self, usable: Column) -> tuple[Column, Column]:
+        """A number for each vertex, which those in a maximal end component share, and the rows inside components."""
+        of, everywhere = self._transitions, np.ones(self._transitions.vertices, np.bool_)
+        usable = usable & (of.exits == 0)
+        while True:
+            is_stuck = np.bincount(of.owners[usable], minlength=of.vertices) == 0
+            usable &= ~self.attracted(is_stuck, everywhere, usable, needs_all=True)[1]
+            if not usable.any():
+                return np.arange(of.vertices), usable
+            rows = np.flatnonzero(usable)
+            entries = of.matrix[rows].tocoo()
+            sources = of.owners[rows][entries.row]
+            numbers = components(csr_array((entries.data, (sources, entries.col)), (of.vertices,) * 2))
+            leaving = rows[entries.row[numbers[sources] != numbers[entries.col]]]
+            if not len(leaving):
+                return numbers, usable
+            usable[leaving] = False
+
+
+def components(matrix: Matrix) -> Column:
+    """A number for each vertex, which those in a strongly connected component share."""
+    from scipy.sparse.csgraph import connected_components
+
+    return np.asarray(connected_components(matrix, connection="strong")[1])
