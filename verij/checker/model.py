@@ -13,6 +13,7 @@ from verij.syntax import nodes
 from verij.syntax.parser import parse_expression, parse_file
 
 _FOR_THE_MODEL_CLASS = ("Property", "Fairness", "Objective")
+_WITH_TRAFFIC = ("verij.Channel", "verij.Countdown")
 
 
 class Quoted(NamedTuple):
@@ -53,6 +54,7 @@ class CheckedModel:
             checker.check_class(symbol)
         checker.raise_refusals()
         self.named_enums = [each for each in checker.table.classes.values() if each.is_library and each.constants]
+        self.has_traffic = any(name in checker.table.classes for name in _WITH_TRAFFIC)
         self.symbol = _model_class(declared, main)
         self.constructor = _no_argument_constructor(self.symbol)
         (self.transition,) = _transitions(self.symbol)

@@ -11,9 +11,11 @@ from verij.syntax.parser import parse_file
 from verij.syntax.sources import library_classes
 
 _INSTEAD = {
-    "Thread ExecutorService Executors CompletableFuture Timer Lock ReentrantLock Semaphore AtomicInteger": (
+    "Thread ExecutorService Executors CompletableFuture Lock ReentrantLock Semaphore AtomicInteger": (
         "write interleaving as a choice: VeriJ.choose(processes).step()"
     ),
+    "Timer TimerTask": "use verij.Countdown",
+    "BlockingQueue ArrayBlockingQueue LinkedBlockingQueue": "use verij.Channel",
     "Random ThreadLocalRandom SecureRandom": "use VeriJ.random for a free choice, or VeriJ.uniform for chance",
     "Map HashMap TreeMap EnumMap LinkedHashMap": "use an array indexed by the key, or a List of records",
     "Set HashSet TreeSet EnumSet LinkedHashSet BitSet": "use a boolean array, or a List with contains",

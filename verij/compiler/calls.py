@@ -18,8 +18,8 @@ MAX_CALL_DEPTH = 1000
 
 
 class _Activation:
-    def __init__(self, method: Method, splits: int, open_depth: int) -> None:
-        self.method, self.splits = method, splits
+    def __init__(self, method: Method, depth: int, splits: int, open_depth: int) -> None:
+        self.method, self.depth, self.splits = method, depth, splits
         self.open_depth = open_depth  # the calls of this method since the first that depended on the state
         self.recursive_calls = 0
 
@@ -125,11 +125,11 @@ class CallExecutor(Executor):
             self.outgrow_if(TRUE, "calls", MAX_CALL_DEPTH, at, method.syntax.name)
         previous = next((each for each in reversed(self._activations) if each.method is method), None)
         if previous is None:
-            return _Activation(method, self.flow.splits, 0)
+            return _Activation(method, self.depth + 1, self.flow.splits, 0)
         previous.recursive_calls += 1
         if previous.recursive_calls > 1:
             self.guesses.branching.add(method)
         open_depth = previous.open_depth + bool(previous.open_depth or self.flow.splits > previous.splits)
         if open_depth > self.guesses.bounds[method]:
             self.outgrow_if(TRUE, "recursion", method, at, method.syntax.name)
-        return _Activation(method, self.flow.splits, open_depth)
+        return _Activation(method, self.depth + 1, self.flow.splits, open_depth)

@@ -45,6 +45,7 @@ class Executor(ABC):
         """Without a layout, the heap starts empty: this is the constructor."""
         self.model, self.guesses, self.cells, self.layout = model, guesses, cells, layout
         self.flow = Flow(cells, layout.defaults if layout else {}, layout.writable if layout else {})
+        self.flow.notes_moves = model.has_traffic
         self.memory = Memory(self.flow, Path(self.flow.new_cursor()))
         self.call_site = self.statement_at = model.symbol.syntax.at  # the innermost ones in the model's own code
         self.depth = 1  # of calls

@@ -13,6 +13,7 @@ from verij.checker.types import ArrayType, ClassType, Type
 from verij.compiler.cells import MODEL, SIZE, Cell, Location, is_sequence
 from verij.compiler.guesses import Content
 from verij.compiler.memory import Memory
+from verij.compiler.processes import Process, processes_by_cell
 from verij.compiler.survey import POOL, Survey, declared_type, member_family, owner_family, pinned_family
 from verij.errors import LimitReached, Position
 from verij.limits import watch
@@ -64,6 +65,7 @@ class Layout:
         self._late_slots: list[Slot] = []
         self._at = at
         self._structure: object = None  # of the slots that are being made
+        self._processes = processes_by_cell(survey, constructed)
         seen: set[object] = set()
         for cell in survey.pinned:
             for key in constructed.keys(cell):
@@ -83,12 +85,12 @@ class Layout:
             self.pool.append(place)
         self.largest = max(self.largest, len(self.pool))
         # Lists that change their length come last: their ends, which are mostly blank, then cost a diagram nothing.
-        self.state = (*self._slots, *self._late_slots)
+        self.state = _with_processes_together([*self._slots, *self._late_slots])
 
     def _pin(self, constructed: Memory, cell: int, name: str) -> None:
         home = self.homes[cell] = Home(cell, name, TRUE, None, cell)
         if is_sequence(self.cells[cell].type) and self.survey.constant(constructed, cell, SIZE) is None:
-            self._structure = object()
+            self._structure = self._processes.get(cell) or object()
             self._fill_sequence(home, pinned_family(cell, SIZE), pinned_family(cell, 0), self._late_slots, [])
             self.roots += home.places.values()
             return
@@ -99,7 +101,7 @@ class Layout:
             value = self.survey.constant(constructed, cell, key)
             if value is None:
                 self.roots.append(place)
-                self._structure = object()
+                self._structure = self._processes.get(cell) or object()
                 self._fill(place, self._slots, [])
                 continue
             place.is_constant = True
@@ -206,6 +208,14 @@ class Layout:
             self._fill(element, slots, outer, may_write=not content.varies)
             size.uses_pool |= element.uses_pool
         self._enter(size, build.tally(flags) if content.varies else build.integer(content.capacity))
+
+
+def _with_processes_together(slots: list[Slot]) -> tuple[Slot, ...]:
+    groups: dict[object, dict[object, list[Slot]]] = {}
+    for slot in slots:
+        group = slot.structure.leader if isinstance(slot.structure, Process) else slot
+        groups.setdefault(group, {}).setdefault(slot.structure, []).append(slot)
+    return tuple(slot for group in groups.values() for structure in group.values() for slot in structure)
 
 
 def _shared(family: Hashable) -> Hashable:

@@ -2,7 +2,8 @@
 
 from verij.checker.symbols import Method
 from verij.compiler.cells import SIZE, Location
-from verij.compiler.choices import PLAIN_JAVA, ChoiceExecutor
+from verij.compiler.choices import PLAIN_JAVA
+from verij.compiler.traffic import TrafficExecutor
 from verij.errors import Position
 from verij.program import build
 from verij.program.expressions import TRUE, Expr
@@ -10,13 +11,14 @@ from verij.program.graph import Refuse
 from verij.program.operators import REF
 
 _RESHAPING = ("insert", "delete", "truncate")
+_WITH_JVM_BODY = (("verij.Scene", "add"), ("verij.Traffic", "note"))
 
 
-class NativeExecutor(ChoiceExecutor):
+class NativeExecutor(TrafficExecutor):
     def is_native(self, method: Method) -> bool:
         if method.owner.qualified_name == "verij.VeriJ":
             return method.name not in PLAIN_JAVA
-        return method.syntax.body is None or (method.owner.qualified_name == "verij.Scene" and method.name == "add")
+        return method.syntax.body is None or (method.owner.qualified_name, method.name) in _WITH_JVM_BODY
 
     def native(self, method: Method, operands: list[Location], at: Position) -> Expr | None:
         owner, name = method.owner.name, method.name
@@ -40,6 +42,8 @@ class NativeExecutor(ChoiceExecutor):
             case "Scene":
                 texts = tuple(self.memory.text(each) for each in values if each.sort is REF)
                 self.note("draw", texts, tuple(each for each in values if each.sort is not REF), at)
+            case "Traffic":
+                self.note_traffic(values[0], values[1], values[2], at)
             case _:
                 self._of_errors(name, values, at)
         return None

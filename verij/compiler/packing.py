@@ -18,6 +18,7 @@ from verij.program.expressions import FALSE, NULL, TRUE, Expr, Slot, blank
 from verij.program.graph import Outgrow
 from verij.program.operators import REF
 
+MOVES = "moves"  # a note whose numbers are pairs: an object's cell or null, and the cell that it goes to
 _MAX_TREE_HOMES = 16  # a deeper tree needs exponentially many, and goes into the pool instead
 
 
@@ -110,6 +111,7 @@ class _Packing:
         self.overwritten: dict[int, Home] = {}
         self.claims: defaultdict[int, list[tuple[Expr, int]]] = defaultdict(list)  # where each object goes, and when
         self.outgrown: defaultdict[Guess, list[Expr]] = defaultdict(list)
+        self.moves: list[Expr] = []
         self.queue = [NULL] * len(layout.pool)  # the shared objects in the order met
         self._depth_guesses: dict[tuple[Place, Type], Guess] = {}
         self.is_queued = [FALSE] * len(layout.pool)
@@ -186,6 +188,8 @@ class _Packing:
     def _pack_object(self, home: Home, source: Expr | None, guard: Expr) -> None:
         watch().poll()
         self.overwritten[home.cell] = home
+        if source:
+            self._follow(source, guard, home.cell)
         origin = self.layout.homes.get(source.value) if source and source.is_const else None
         is_alike = origin and (origin.owner == home.owner or not is_sequence(self.cells[home.cell].type))
         if origin and is_alike and origin.alive is guard:
@@ -195,6 +199,11 @@ class _Packing:
             return
         for key, place in home.places.items():
             self.pack(place, source and self._read(source, key), guard)
+
+    def _follow(self, source: Expr, guard: Expr, target: int) -> None:
+        type_ = self.cells[target].type
+        if self.memory.flow.notes_moves and not (is_plain(type_) or is_sequence(type_)):
+            self.moves += [build.ite(guard, source, NULL), build.reference(target)]
 
     def _read(self, source: Expr, key: object) -> Expr | None:
         """Without folding in what is known: a slot that is copied whole costs a diagram least."""
@@ -268,6 +277,8 @@ class _Packing:
             if condition is not FALSE:
                 flow.end_if(path, condition, Outgrow((), self.at, guess))
         kept = [] if is_final else self._relocated_variables()
+        if self.moves:
+            flow.note(path, MOVES, (), tuple(self.moves), self.at)
         homes = self.layout.homes
         packed = set(self.packed)
         for location, _ in path.items():
@@ -298,6 +309,8 @@ class _Packing:
                     return build.reference(target)
                 options.append((self.decide(when), build.reference(target)))
             found = build.reference(self.cells.add(Cell(self.cells[cell].type)) if home else cell)
+            if home:
+                self._follow(build.reference(cell), TRUE, found.value)
             members = [(key, memory.flow.get(memory.path, (cell, key))) for key in memory.keys(cell)]
             kept.extend(((found.value, key), value) for key, value in members if value)
             for when, other in options:

@@ -9,10 +9,12 @@ from functools import partial
 
 from verij.checker.types import ArrayType
 from verij.compiler.cells import SIZE, Cells, Location, zero
+from verij.errors import Position
 from verij.program import build
 from verij.program.expressions import FALSE, TRUE, Expr, Slot, blank, const, slots_of
-from verij.program.graph import Assign, Branch, Node
+from verij.program.graph import Assign, Branch, Node, Note
 from verij.program.operators import DOUBLE, REF
+from verij.program.text import Text
 
 _MAX_FACTS = 400
 _MAX_LAZY_DEPTH = 40
@@ -88,6 +90,7 @@ class Flow:
         self.temporaries: set[Expr] = set()
         self.choices: set[Slot] = set()
         self.splits = 0  # how often paths have parted
+        self.notes_moves = False  # whether a run must be able to follow each object
         self._labels = 0
 
     def new_cursor(self) -> Cursor:
@@ -154,6 +157,10 @@ class Flow:
         """Adds a node that all the paths at the cursor go through."""
         label, cursor.label = cursor.label, self.new_cursor().label
         self.nodes[label] = make((cursor.label,))
+
+    def note(self, path: Path, kind: str, texts: tuple[Text, ...], numbers: tuple[Expr, ...], at: Position) -> None:
+        condition = self.condition(path)
+        self.emit(path.cursor, lambda after: Note(after, kind, condition, texts, numbers, at))
 
     def _divert(self, cursor: Cursor, condition: Expr) -> Cursor:
         taken = self.new_cursor()

@@ -14,7 +14,7 @@ from verij.errors import LimitReached, Position
 from verij.limits import watch
 from verij.program import build
 from verij.program.expressions import FALSE, TRUE, Expr
-from verij.program.graph import Fail, Note, Refuse
+from verij.program.graph import Fail, Refuse
 from verij.program.text import Text
 
 _STAGE_SLOTS, _STAGE_DEPTH = 16, 60
@@ -51,8 +51,7 @@ class StatementExecutor(LoopExecutor):
             )
 
     def note(self, kind: str, texts: tuple[Text, ...], numbers: tuple[Expr, ...], at: Position) -> None:
-        condition = self.flow.condition(self.path)
-        self.flow.emit(self.path.cursor, lambda after: Note(after, kind, condition, texts, numbers, at))
+        self.flow.note(self.path, kind, texts, numbers, at)
 
     def _block(self, block: tree.Block) -> list[Path]:
         height = len(self.scope)

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from verij.compiler.packing import MOVES
+from verij.compiler.traffic import TRAFFIC
 from verij.explicit.scalar import Values
 from verij.program.graph import Choose, Done, Fail, Note, State
 from verij.program.operators import DOUBLE
 from verij.program.text import Text, java_text
 from verij.simulation.playback import Playback, text_at
+from verij.simulation.recorder import TrafficRecorder
 from verij.simulation.stepper import Point
 from verij.simulation.trace import Answer, Choice, ModelError, Step
+from verij.simulation.values import Snapshot
 
 
 class Execution:
@@ -19,6 +23,9 @@ class Execution:
         self._playback, self._source = playback, source
         self.stepper = playback.stepper(source)
         self.step = Step()
+        self._traffic = None
+        if playback.model.checked.has_traffic:
+            self._traffic = TrafficRecorder(self.step, playback.compilation.shape, self.stepper.runner, self._before)
         self.point: Point = self.stepper.begin(playback.values_before(source), self._record)
 
     @property
@@ -39,6 +46,8 @@ class Execution:
             )
         elif note.kind == "print":
             self.step.output += text
+        elif note.kind in (TRAFFIC, MOVES) and self._traffic:
+            self._traffic.record(note, values)
 
     def described(self, value: Answer) -> Choice:
         node, runner = self.choice, self.stepper.runner
@@ -55,11 +64,12 @@ class Execution:
         shape = self._playback.compilation.shape
         if cell in shape.constants:
             return shape.constants[cell][1]
-        return shape.strings.get(cell) or (self._paths.get(cell, "") if cell in shape.pinned else "")
+        paths = self._before.paths if cell in shape.pinned and self._before else {}
+        return shape.strings.get(cell) or paths.get(cell, "")
 
     @cached_property
-    def _paths(self) -> dict[int, str]:
-        return {} if self._source is None else self._playback.snapshot(self._source).paths
+    def _before(self) -> Snapshot | None:
+        return None if self._source is None else self._playback.snapshot(self._source)
 
     def take(self, value: Answer) -> None:
         self.step.choices.append(self.described(value))
@@ -75,7 +85,10 @@ class Execution:
         if not isinstance(self.point.node, Done):
             return None
         state = self.stepper.runner.state_of(self.point.values)
-        self.step.state = self._playback.snapshot(state).root
+        snapshot = self._playback.snapshot(state)
+        self.step.state = snapshot.root
+        if self._traffic:
+            self._traffic.finish(snapshot)
         self.step.picture = self._playback.picture(state) if is_drawn else []
         return state
 

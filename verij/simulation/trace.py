@@ -29,6 +29,20 @@ class Mark(NamedTuple):
     text: str  # for a label; otherwise the area is filled
 
 
+class Party(NamedTuple):
+    """An object that takes part in traffic, or a method or enum constant that stands for a process."""
+
+    key: str  # an object's path before the step, or a name for one that the step makes; otherwise empty
+    title: str  # its name if it never has a path
+
+
+class Traffic(NamedTuple):
+    action: str  # on a channel "send", "lose" or "receive"; on a timer "start", "stop" or "expire"
+    actor: Party
+    medium: Party  # the channel or timer
+    message: str  # of "send" and "lose"
+
+
 @dataclass
 class Step:
     """An execution of the constructor or of `transition()`. That of a deadlock, which only repeats, has no choices."""
@@ -40,6 +54,9 @@ class Step:
     is_deadlock: bool = False
     state: Composite | None = None  # None if it fails
     picture: list[Mark] = field(default_factory=list)
+    traffic: list[Traffic] = field(default_factory=list)
+    # In a model with traffic: for each path that now has another object, that object's `Party.key`.
+    origins: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

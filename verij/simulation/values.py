@@ -49,6 +49,7 @@ class Snapshot:
     def __init__(self, shape: Shape, program: Program, state: State) -> None:
         self._shape, self._index, self._state = shape, program.state_index, state
         self.paths = {shape.root: "this"}
+        self.places = {shape.root: "this"}  # of records too, which are never shown as shared
         self.root = Composite(shape.cells[shape.root].class_name, False, {})
         self._waiting = deque([(shape.root, self.root, ""), (STATIC_CELL, self.root, "")])
         while self._waiting:
@@ -91,6 +92,7 @@ class Snapshot:
         cell = shape.cells[raw]
         if cell.kind is Kind.BOX:
             return self._value(cell.members[0], path)
+        self.places.setdefault(raw, path)
         if cell.kind is not Kind.VALUE:
             self.paths[raw] = path
         composite = Composite(cell.class_name, cell.size is not None, {})

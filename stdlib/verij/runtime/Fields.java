@@ -21,7 +21,7 @@ final class Fields {
     /** By the names that traces use: a hidden field has its class's name first. */
     static Map<String, Object> of(Object object) throws ReflectiveOperationException {
         Map<String, Object> values = new LinkedHashMap<>();
-        for (Class<?> owner = object.getClass(); owner.getClassLoader() instanceof Instance; owner = owner.getSuperclass()) {
+        for (Class<?> owner = object.getClass(); hasModelState(owner); owner = owner.getSuperclass()) {
             for (Field field : owner.getDeclaredFields()) {
                 if (!Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
                     field.setAccessible(true);
@@ -31,6 +31,11 @@ final class Fields {
             }
         }
         return values;
+    }
+
+    /** The model's own classes, and the library's channels and timers. */
+    private static boolean hasModelState(Class<?> type) {
+        return type.getClassLoader() instanceof Instance || type.getPackageName().equals("verij") && !type.isEnum();
     }
 
     /** The static fields of the classes loaded so far that have a name like this, with or without their class's. */
@@ -54,7 +59,7 @@ final class Fields {
 
     private static String text(Object value, Set<Object> shown) throws ReflectiveOperationException {
         List<?> elements = elements(value);
-        if (elements == null && (value == null || value instanceof Enum || !(value.getClass().getClassLoader() instanceof Instance))) {
+        if (elements == null && (value == null || value instanceof Enum || !hasModelState(value.getClass()))) {
             return String.valueOf(value);
         }
         if (!value.getClass().isRecord() && !shown.add(value)) {
