@@ -1,0 +1,5 @@
+/** What the RSU tells the vehicles. */
+enum Notice {
+    HELLO,
+    WARNING
+}
