@@ -1,5 +1,6 @@
 """Checks formulas, on the model or on its closed loop with a supervisor."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,7 +10,7 @@ from verij.analyses.errors import error_trace
 from verij.checker.model import Quoted
 from verij.diagrams.portable import StoredSet
 from verij.engines import Explored, explore
-from verij.errors import Refusal, Source, did_you_mean
+from verij.errors import LimitReached, Refusal, Source, did_you_mean
 from verij.limits import watch
 from verij.logic.contexts import Contexts, events_in, is_about_runs
 from verij.logic.evidence import Explainer, has_evidence, is_invariant, shortest_form
@@ -171,6 +172,11 @@ class _Judge:
             return self._verdict(name, text, property_)
         except Undecided as undecided:
             return Verdict(name, text, None, undecided=undecided.reason)
+        except LimitReached as limit:
+            if limit.diagnostics[0].code != "memory-limit" or not self._contexts.do_without_matrix():
+                raise
+        gc.collect()
+        return self.verdict(name, text, property_)
 
     def _verdict(self, name: str, text: str, property_: Property) -> Verdict:
         formula = property_.formula

@@ -43,6 +43,7 @@ class Measurement:
 
     def is_precise(self, may_cancel: bool = True) -> bool:
         ends = self.least.value, self.greatest.value, *(self.finite or ())
+        ends += tuple(value for _, value in self.listed if isinstance(value, Interval))
         return all(each.is_within(self.precision, each.size * may_cancel) for each in ends)
 
     @property

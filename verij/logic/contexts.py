@@ -71,6 +71,10 @@ class Contexts:
         labeller, step, space = self._context(ground, fairness, counts_turns, bool(events_in([formula, *fairness])))
         return Context(with_history(labeller, [formula]), step, space)
 
+    def do_without_matrix(self) -> bool:
+        self._made.clear()
+        return self._grounds.do_without_matrix()
+
     def _context(self, ground: Ground, fairness: tuple[Formula, ...], counts_turns: bool, has_events: bool) -> Context:
         key = ground, fairness, counts_turns, has_events
         if key not in self._made:

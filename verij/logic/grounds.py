@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from verij.checker.tree import Routine
 from verij.diagrams.portable import StoredSet
 from verij.engines import Explored
+from verij.limits import watch
 from verij.logic.formulas import INIT, Atom, Formula, Happened
 from verij.markov.process import Numerics, Process
 from verij.program.graph import Outgrown, Program
@@ -16,6 +17,9 @@ from verij.space import Extension, Graph, Space
 
 if TYPE_CHECKING:
     from verij.explicit.listing import Listing
+    from verij.symbolic.space import SymbolicSpace
+
+BYTES_A_STATE = 200  # about the least that sparse numerics need
 
 
 class Ground:
@@ -74,10 +78,33 @@ class Grounds:
         self.plain = Ground(explored)
         self._explored, self._supervisor, self._rewards = explored, supervisor, rewards
         self._precision, self._keeps_trails = precision, keeps_trails
+        self._is_too_large = self._may_do_without = False
 
-    def for_numbers(self, needs_values: bool, needs_list: bool) -> Ground:
-        """`needs_values` is false if the graph tells all."""
+    def for_numbers(self, needs_values: bool, remembers: bool) -> Ground:
+        """Diagrams decide what the graph tells. Values are computed on a sparse matrix, if that fits."""
+        space = self._explored.space
+        fits = not self._is_too_large and space.count(space.states) * BYTES_A_STATE < watch().memory
+        self._may_do_without = self._explored.engine == "symbolic" and not (
+            remembers or self._supervisor or self._keeps_trails
+        )
+        if self._may_do_without and not (fits and (needs_values or "_listed" in vars(self))):
+            self._may_do_without = False
+            return self._diagrams
         return self._listed
+
+    def do_without_matrix(self) -> bool:
+        """After memory has run out: whether there is another way for the last formula."""
+        vars(self).pop("_listed", None)
+        can_try_again, self._is_too_large, self._may_do_without = self._may_do_without, True, False
+        return can_try_again
+
+    @cached_property
+    def _diagrams(self) -> Ground:
+        from verij.symbolic.process import Steps, SymbolicProcess
+
+        explored, space = self._explored, cast("SymbolicSpace", self._explored.space)
+        steps = Steps(space, explored.model.compilation().step, self._rewards, explored.kind == "ctmc")
+        return Ground(explored, SymbolicProcess(steps, space, explored.has_choices), self._precision)
 
     @cached_property
     def _listed(self) -> Ground:

@@ -31,6 +31,14 @@ def iterated(process: Process[S, V], step: Callable[[V], V], values: V, steps: i
     return values
 
 
+def uniformised(process: Process[S, V], moving: S) -> tuple[float, Callable[[V], V]]:
+    """A rate, and a step such that steps at that rate give the same process, with only these states ever left."""
+    rate = _SLACK * process.span(process.rates, moving)[1] if moving else 0
+    jumping, jump = process.where(moving, process.rates / (rate or 1), 0), process.stepper(True)
+    staying = process.constant(1) - jumping
+    return rate, lambda values: staying * values + jumping * jump(values)
+
+
 def in_time(
     process: Process[S, V], values: V, moving: S, time: float, is_total: bool, wanted: S, precision: float
 ) -> Bounds[V]:
@@ -38,8 +46,7 @@ def in_time(
 
     By uniformisation (Jensen, 1953), which goes on until what is left out is small beside the wanted values.
     """
-    graph = process.graph
-    rate = _SLACK * process.span(process.rates, moving)[1] if moving else 0
+    graph, (rate, step) = process.graph, uniformised(process, moving)
     if not rate * time:
         return Bounds(values * time, values * time) if is_total else Bounds(values, values)
     if rate * time > _MAX_JUMPS:
@@ -50,8 +57,6 @@ def in_time(
         weights, tails = tails / rate, _tails(tails) / rate
     positive = graph.attractor(process.below(0, values), moving, Force.ANYONE)
     watched, greatest = wanted & positive, process.span(values, graph.states)[1]
-    jumping, jump = process.where(moving, process.rates / rate, 0), process.stepper(True)
-    staying = process.constant(1) - jumping
     total, rest = process.constant(0), 0.0
     for turn in range(first + len(weights)):
         watch().poll()
@@ -64,7 +69,7 @@ def in_time(
         may_be_done = rest <= precision * (time if is_total else 1)
         if may_be_done and (not watched or rest * greatest <= precision / 4 * process.span(total, watched)[0]):
             break
-        before, values = values, staying * values + jumping * jump(values)
+        before, values = values, step(values)
         if turn % _LOOK_INTERVAL == 0 and is_same(process, before, values):
             total, rest = total + values * rest, 0
             break

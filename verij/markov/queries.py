@@ -68,6 +68,18 @@ def _after_steps(
     return Bounds(low * (1 - error), high * (1 + error)) if error else Bounds(low, high)
 
 
+def has_loss(process: Process[S, V], reward: Reward[V]) -> bool:
+    return process.has_loss(reward.name or "") if reward.amounts is None else bool(process.below(reward.amounts, 0))
+
+
+def of_step(process: Process[S, V], reward: Reward[V], is_max: bool, part: Part) -> V:
+    """What one step from each state earns."""
+    zero, (gain, loss) = process.constant(0), part.value
+    if reward.amounts is None:
+        return process.stepper(is_max, reward.name, part)(zero)
+    return process.greatest(reward.amounts, zero) * gain - process.least(reward.amounts, zero) * loss
+
+
 def reward_until(process: Process[S, V], reward: Reward[V], target: S, is_max: bool, precision: float) -> Bounds[V]:
     """Infinite unless the target is reached with probability 1."""
     everywhere = process.graph.states
@@ -88,23 +100,14 @@ def reward_in_time(
 ) -> Bounds[V]:
     """That of the state at a time, or the total until then."""
     zero, name, amounts = process.constant(0), reward.name, reward.amounts
-    has_loss = (
-        process.has_loss(name) if name is not None else bool(process.below(zero if amounts is None else amounts, 0))
-    )
-
-    def of_step(part: Part) -> V:
-        if amounts is None:
-            return process.stepper(is_max, name, part)(zero)
-        gain, loss = part.value
-        return process.greatest(amounts, zero) * gain + process.greatest(zero - amounts, zero) * loss
-
+    is_signed = has_loss(process, reward)
     if process.is_continuous:
 
         def bounds(part: Part) -> Bounds[V]:
-            rates = of_step(part) * (process.rates if amounts is None else 1)
+            rates = of_step(process, reward, is_max, part) * (process.rates if amounts is None else 1)
             return in_time(process, rates, process.graph.states, time, is_total, wanted, precision)
 
-        return difference(bounds(Part.GAIN), bounds(Part.LOSS)) if has_loss else bounds(Part.GAIN)
+        return difference(bounds(Part.GAIN), bounds(Part.LOSS)) if is_signed else bounds(Part.GAIN)
     steps = int(time)
     value: Callable[[Part], V]
     error = process.error_after(steps, amounts if name is None else name)
@@ -112,14 +115,14 @@ def reward_in_time(
         mass, error = forecast.visits if is_total else forecast.final, forecast.error
 
         def value(part: Part) -> V:
-            return process.constant(process.total(mass * of_step(part), process.graph.states))
+            return process.constant(process.total(mass * of_step(process, reward, is_max, part), process.graph.states))
     else:
 
         def value(part: Part) -> V:
             step = process.stepper(is_max or part is Part.SIZE, name, part)
             if amounts is None:
                 return iterated(process, step, zero, steps)
-            own = of_step(part)
+            own = of_step(process, reward, is_max, part)
             return (
                 iterated(process, lambda later: own + step(later), zero, steps)
                 if is_total
@@ -127,6 +130,6 @@ def reward_in_time(
             )
 
     net = value(Part.NET)
-    size = value(Part.SIZE) if has_loss else net
+    size = value(Part.SIZE) if is_signed else net
     lost = TINY if error and process.may_underflow(steps) else 0
-    return Bounds(net - size * error, net + size * error + lost, size if has_loss else None)
+    return Bounds(net - size * error, net + size * error + lost, size if is_signed else None)

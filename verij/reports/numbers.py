@@ -71,6 +71,12 @@ def _state_json(fields: "Fields") -> dict[str, Any]:
     return {path: value_json(value) for path, value in fields.items()}
 
 
+def _listed_json(found: Interval | bool) -> dict[str, Any]:
+    if isinstance(found, bool):
+        return {"value": found}
+    return {"value": _number_json(found.value), "bounds": list(map(_number_json, found[:2]))}
+
+
 def measurement_json(found: "Measurement") -> dict[str, Any]:
     content: dict[str, Any] = {}
     ends = {"min": found.least, "max": found.greatest} if found.precision else {}
@@ -89,9 +95,6 @@ def measurement_json(found: "Measurement") -> dict[str, Any]:
         content["finite"] = {key: _number_json(each.value) for key, each in zip(ends, found.finite, strict=True)}
         content["infinite_states"] = found.infinite_states
     if found.listed:
-        content["states"] = [
-            {"state": _state_json(fields), "value": value if isinstance(value, bool) else _number_json(value.value)}
-            for fields, value in found.listed
-        ]
+        content["states"] = [{"state": _state_json(fields)} | _listed_json(value) for fields, value in found.listed]
         content["unlisted_states"] = found.unlisted
     return content

@@ -40,12 +40,12 @@ class Relation:
         return self.formula.manager.cube(bit + NEXT for bit in self.written)
 
     @cached_property
-    def _backward(self) -> dict[int, int]:
+    def backward(self) -> dict[int, int]:
         return {bit: bit + NEXT for bit in self.written} | dict(self.copies)
 
     @cached_property
     def _forward(self) -> dict[int, int]:
-        return {before: after for after, before in self._backward.items()}
+        return {before: after for after, before in self.backward.items()}
 
     @cached_property
     def _is_local(self) -> bool:
@@ -65,7 +65,7 @@ class Relation:
         return after.and_exists(self._unchanged, self._after) if self._is_local else after.renamed(self._forward)
 
     def preimage(self, after: Bdd) -> Bdd:
-        renamed = after.and_exists(self._unchanged, self._written) if self._is_local else after.renamed(self._backward)
+        renamed = after.and_exists(self._unchanged, self._written) if self._is_local else after.renamed(self.backward)
         return renamed.and_exists(self.formula, self._after)
 
     def within(self, before: Bdd) -> "Relation":
