@@ -112,10 +112,13 @@ def test_a_lossy_channel_holds_every_subsequence(write_model, channel, states, k
     assert (found["states"], found["kind"]) == (states - never, kind)
 
 
-def test_loss_has_its_probability(write_model):
-    model = write_model("Channel<Integer> c = new LossyChannel<>(1, 0.2); void transition() { c.send(1); c.poll(); }")
-    steps = answer("simulate", model, "--seed", 1, "--steps", 2000)["trace"]["steps"]
-    assert sum("lost" in step.get("events", ()) for step in steps) == pytest.approx(400, abs=4 * (2000 * 0.16) ** 0.5)
+def test_subscribers_lose_messages_independently(write_model, engine):
+    model = write_model("""Broadcast<Integer> all = new Broadcast<>(); int sent;
+        Channel<Integer> a = all.subscribe(new LossyChannel<>(3, 0.2)), b = all.subscribe(new LossyChannel<>(3, 0.7));
+        void transition() { if (sent < 3) all.send(sent++); }""")
+    formulas = properties("P=? [F sent == 3 && a.size() == 2 && b.size() == 1]", "R{b.size()}=? [I=3]")
+    results = answer("check", model, *formulas, "--engine", engine)["results"]
+    assert [each["value"] for each in results] == pytest.approx([3 * 0.8**2 * 0.2 * 3 * 0.3 * 0.7**2, 3 * 0.3])
 
 
 def test_a_countdown_expires_after_its_ticks(write_model, engine):

@@ -21,8 +21,8 @@ public class LossyChannel<T> extends Channel<T> {
     }
 
     /**
-     * Loss is by chance, independently for each message. Nothing that may wait can follow a send in the same step,
-     * if whether it waits depends on the loss.
+     * Loss is by chance, independently for each message. After a send, the same step must not wait for anything
+     * that depends on the loss, such as room in this channel.
      *
      * @param capacity how many messages it holds, at least 1
      * @param lossProbability from 0 to 1
