@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from runs import Edge, Reading, System, text
 from scipy.linalg import expm
 
+from verij.explicit import process
 from verij.logic import grounds
-from verij.sparse import averages, chains, decisions, elimination, lumping
+from verij.sparse import averages, chains, elimination, lumping
 
 _EXAMPLES = 10
 
@@ -28,7 +29,7 @@ def route(request, monkeypatch):
         lazy = elimination.Effort(0, 1, 0)
         monkeypatch.setattr(chains.Chain.__init__, "__defaults__", (lazy,))
         monkeypatch.setattr(averages, "MODEST", lazy)
-        monkeypatch.setattr(decisions, "_MANY_ENTRIES", 0)
+        monkeypatch.setattr(process, "MANY_ENTRIES", 0)
         monkeypatch.setattr(lumping, "_GAIN", 1)
     return request.param
 
@@ -104,9 +105,8 @@ def test_rewards(write_model, route, model, is_max):
     goal = " || ".join(f"s == {each}" for each in target)
     expected = {'R{"r"}%s=? [C<=4]': total, "R{AMOUNTS[s]}%s=? [I=4]": later}
     for name, is_of_steps in (('"r"', True), ("AMOUNTS[s]", False)):
-        expected[f"R{{{name}}}%s=? [F {goal}]"] = model.best(
-            pick, lambda chain: chain.reward(chain.earned(is_of_steps), target)
-        )  # noqa: B023
+        totals = [chain.reward(chain.earned(is_of_steps), target) for chain in model.chains()]
+        expected[f"R{{{name}}}%s=? [F {goal}]"] = list(map(pick, zip(*totals, strict=True)))
     _rewarded(write_model, route, model, {formula % direction: values for formula, values in expected.items()})
 
 

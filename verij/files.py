@@ -12,7 +12,7 @@ def check_writable(path: Path) -> None:
     """Before long work, so that its result is not lost."""
     folder = path.resolve().parent
     if path.suffix.lower() == ".java":
-        raise Refusal("file", f"{path} would be overwritten with JSON", remedy="give a name that ends in .json")
+        raise Refusal("file", f"{path} would be overwritten", remedy="give a name that does not end in .java")
     if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
         reason = "it is a folder" if path.is_dir() else f"{folder} is not a folder that you can write to"
         raise Refusal("file", f"cannot write {path}: {reason}", remedy="give another file name")

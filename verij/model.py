@@ -11,7 +11,6 @@ from verij.checker.model import CheckedModel
 from verij.checker.tree import Routine
 from verij.compiler.compilation import Compilation, compile_model
 from verij.compiler.guesses import Guesses, Recompile
-from verij.compiler.quantities import quantity
 from verij.errors import Refusal
 from verij.explicit.scalar import Runner
 from verij.program.graph import Fail, Outgrown, Program
@@ -61,24 +60,20 @@ class Model:
         self._compilation = None
 
     def condition(self, atom: Routine) -> Program:
-        compilation = self.compilation()
-        if atom not in self._observers:
-            self._observers[atom] = compilation.condition(atom)
-        return self._observers[atom]
+        return self._observer(atom, self.compilation().condition)
 
     def quantity(self, atom: Routine) -> Program:
-        compilation = self.compilation()
-        if atom not in self._observers:
-            self._observers[atom] = quantity(compilation, atom, self.checked.symbol.syntax.at)
-        return self._observers[atom]
+        return self._observer(atom, self.compilation().quantity)
+
+    def _observer(self, routine: Routine, compile_: Callable[[Routine], Program]) -> Program:
+        if routine not in self._observers:
+            self._observers[routine] = compile_(routine)
+        return self._observers[routine]
 
     def drawing(self) -> Program | None:
         compilation = self.compilation()
-        if found := self.checked.drawing():
-            if found[0] not in self._observers:
-                self._observers[found[0]] = compilation.drawing(*found)
-            return self._observers[found[0]]
-        return None
+        found = self.checked.drawing()
+        return self._observer(found[0], lambda routine: compilation.drawing(routine, found[1])) if found else None
 
     def widen_observers(self, outgrown: Outgrown) -> None:
         """After a formula or `draw` has outgrown a guess, which leaves the layout of states as it is."""

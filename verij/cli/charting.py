@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from verij.errors import Refusal
 from verij.files import check_writable, write_text
 from verij.simulation.trace import Trace
 
@@ -11,10 +10,6 @@ _PRINTED = Path("-")
 
 def check_chart(path: Path | None) -> None:
     """Before the work."""
-    if path and path.suffix.lower() == ".java":
-        raise Refusal(
-            "file", f"{path} would be overwritten with a chart", remedy="give a name that ends in .svg or .txt"
-        )
     if path and path != _PRINTED:
         check_writable(path)
 

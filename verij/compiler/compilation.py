@@ -70,11 +70,17 @@ class Compilation:
         """A program that changes nothing, and is dropped where the atom is false."""
         return self._observer(atom, "a formula", [])
 
+    def quantity(self, atom: tree.Routine) -> Program:
+        """A program that changes nothing, and notes the atom's value as a reward."""
+        return self._observer(atom, "a formula", [], is_number=True)
+
     def drawing(self, routine: tree.Routine, scene: tree.Expression) -> Program:
         """A program that changes nothing, and whose notes draw the state."""
         return self._observer(routine, "draw", [scene])
 
-    def _observer(self, routine: tree.Routine, what: str, arguments: list[tree.Expression]) -> Program:
+    def _observer(
+        self, routine: tree.Routine, what: str, arguments: list[tree.Expression], is_number: bool = False
+    ) -> Program:
         executor = self._executor()
         executor.forbidding_choices = what
 
@@ -88,7 +94,10 @@ class Compilation:
             operands = [self._model_object(executor), *(executor.hold(executor.value(each)) for each in arguments)]
             result = executor.hold(TRUE)
             executor.resume(executor.inline(routine, operands, result))
-            executor.end_if(build.not_(executor.fetch(result)), lambda: Drop(()))
+            if is_number:
+                executor.note("reward", (), (executor.fetch(result),), self._model.symbol.syntax.at)
+            else:
+                executor.end_if(build.not_(executor.fetch(result)), lambda: Drop(()))
             executor.flow.end(executor.path, Done(()))
         except Unreachable:
             pass

@@ -206,7 +206,7 @@ class Builder:
         matrix = csr_array((data, indices, pointers.astype(np.int32)), (len(pointers) - 1, first + self._inner))
         starts = None if (counts == 1).all() else np.concatenate(([0], np.cumsum(counts)))
         layers = tuple(dict.fromkeys(np.cumsum(sizes).tolist()))
-        transitions = Transitions(matrix, starts, layers, np.zeros(matrix.shape[0]), self._error())
+        transitions = Transitions(matrix, starts, layers, np.broadcast_to(0.0, matrix.shape[0]), self._error())
         rewards = {
             name: Earnings(gain, loss if loss.any() else None)
             for name, gain, loss in zip(self._rewards, columns[1::2], columns[2::2], strict=True)

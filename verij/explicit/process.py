@@ -10,7 +10,7 @@ from verij.explicit.matrix import Steps
 from verij.explicit.store import StateStore
 from verij.explicit.weighing import Weighing, WeighingRunner
 from verij.markov.bounds import TINY, Bounds
-from verij.markov.process import Equations, Forecast, Part, Reward
+from verij.markov.process import Equations, Forecast, Lumped, Part, Reward
 from verij.program.expressions import Slot
 from verij.program.graph import Program, State
 from verij.program.operators import Column
@@ -18,9 +18,12 @@ from verij.space import Move, RegionFails, raise_if_unanswerable
 from verij.sparse import equations as solving
 from verij.sparse.equations import Earnings, padded
 from verij.sparse.exactness import is_exact
+from verij.sparse.lumping import Lumping
 from verij.sparse.products import product_of, rearranged
 from verij.sparse.structure import Structure
 from verij.sparse.transitions import UNIT, Transitions
+
+MANY_ENTRIES = 50_000
 
 
 class ListedProcess:
@@ -114,6 +117,29 @@ class ListedProcess:
     def remembering(self, steps: Steps, states: Column, labels: Sequence[Column]) -> "ListedProcess":
         """From steps that lead to pairs of a state and labels, of which the first are the initial ones."""
         return self.extended(steps, *rearranged(steps.transitions, states), states, labels, self.graph.initial.numbers)
+
+    def lumped(self, sets: Sequence[Mask], values: Column | None) -> Lumped[Mask, Column]:
+        """Only with choices, since looking for classes takes as long as solving most chains."""
+        kept = [*(each.flags for each in sets), *([] if values is None else [values])]
+        if not (
+            self.has_choices and self.transitions.matrix.nnz > MANY_ENTRIES and (found := self._lumping.keeping(kept))
+        ):
+            return Lumped(self)
+        classes, examples = found.classes[: len(self.origins)], found.examples[: found.transitions.states]
+        small = self.extended(self.steps, found.transitions, found.rows, examples, (), examples[:0])
+        return Lumped(
+            small,
+            lambda states: small.graph.mask(classes[states.flags]),
+            lambda states: Mask(states.flags[classes]),
+            lambda values: values[examples],
+            lambda values: values[classes],
+        )
+
+    @cached_property
+    def _lumping(self) -> Lumping:
+        return Lumping(
+            self.transitions, [each for pair in self.steps.rewards.values() for each in pair if each is not None]
+        )
 
     def at_start(self, values: Column) -> Column:
         return values[self._starts]

@@ -52,9 +52,10 @@ def _needs_endless_runs(formula: Formula) -> bool:
 
 
 class Contexts:
-    def __init__(self, grounds: Grounds, formulas: Iterable[Formula], fairness: Sequence[Formula]) -> None:
+    def __init__(self, grounds: Grounds, formulas: Sequence[Formula], fairness: Sequence[Formula]) -> None:
         self._grounds, self._fairness = grounds, fairness
         self._events = events_in([*formulas, *fairness])
+        self._needs_values = any(map(needs_values, formulas))
         self._step = grounds.plain.explored.model.compilation().step
         self._chooses_fairly = any(isinstance(node, Choose) and node.is_fair for node in self._step.nodes)
         self._made: dict[Hashable, Context] = {}
@@ -67,7 +68,7 @@ class Contexts:
         parts, ground = [part for each in (formula, *fairness) for part in subformulas(each)], self._grounds.plain
         if any(isinstance(part, Measured) for part in parts):
             remembers = counts_turns or any(isinstance(part, Happened | Previous | Since) for part in parts)
-            ground = self._grounds.for_numbers(needs_values(formula), remembers)
+            ground = self._grounds.for_numbers(self._needs_values, remembers)
         labeller, step, space = self._context(ground, fairness, counts_turns, bool(events_in([formula, *fairness])))
         return Context(with_history(labeller, [formula]), step, space)
 

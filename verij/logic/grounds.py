@@ -81,13 +81,13 @@ class Grounds:
         self._is_too_large = self._may_do_without = False
 
     def for_numbers(self, needs_values: bool, remembers: bool) -> Ground:
-        """Diagrams decide what the graph tells. Values are computed on a sparse matrix, if that fits."""
+        """Diagrams serve if the graph tells all that is asked, or if no sparse matrix fits."""
         space = self._explored.space
         fits = not self._is_too_large and space.count(space.states) * BYTES_A_STATE < watch().memory
         self._may_do_without = self._explored.engine == "symbolic" and not (
             remembers or self._supervisor or self._keeps_trails
         )
-        if self._may_do_without and not (fits and (needs_values or "_listed" in vars(self))):
+        if self._may_do_without and not (fits and needs_values):
             self._may_do_without = False
             return self._diagrams
         return self._listed

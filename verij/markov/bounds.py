@@ -1,6 +1,7 @@
 """What a sound method gives: an interval for each state."""
 
 import math
+from collections.abc import Callable
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 TINY = 1e-280  # below this, doubles are too near underflow to have a relative precision
@@ -22,6 +23,9 @@ class Bounds(NamedTuple, Generic[V]):
     low: V
     high: V
     size: V | None = None  # where terms of both signs may cancel, the sum of their magnitudes
+
+    def mapped(self, change: Callable[[V], V]) -> "Bounds[V]":
+        return Bounds(change(self.low), change(self.high), None if self.size is None else change(self.size))
 
 
 def difference(gains: Bounds[V], losses: Bounds[V]) -> Bounds[V]:

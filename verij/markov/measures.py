@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Generic, Protocol, cast
+from typing import Any, Generic, Protocol, cast
 
 from verij.errors import Refusal
 from verij.logic.formulas import (
@@ -23,8 +23,8 @@ from verij.markov import queries
 from verij.markov.arithmetic import combined, compared
 from verij.markov.bounds import Bounds, Interval, Undecided, V
 from verij.markov.paths import Goal, goal_of, whole_steps
-from verij.markov.process import Numerics, Process, Reward, not_finite
-from verij.markov.qualitative import certain, possible
+from verij.markov.process import Lumped, Numerics, Process, Reward, not_finite
+from verij.markov.qualitative import Reaching, certain, possible
 from verij.space import Extension, Force, S
 
 FINEST = 1e-14
@@ -82,7 +82,8 @@ class Measures(Generic[S, V]):
         graph = process.graph
         if isinstance(query, Probability):
             goal = self.goal(query, within)
-            found = (certain if threshold else possible)(goal.process, goal.runs, self.is_max(query))
+            lumped, runs = _lumped(goal)
+            found = lumped.members((certain if threshold else possible)(lumped.process, runs, self.is_max(query)))
             if goal.process is not process:
                 product = cast(Extension[S], goal.process.graph)
                 found = product.lowered(found & product.initial)
@@ -138,22 +139,30 @@ class Measures(Generic[S, V]):
                 return Bounds(process.constant(low), process.constant(high), process.constant(size))
             case Probability():
                 goal = self.goal(formula, wanted)
-                if goal.process is process:
-                    return queries.probability(process, goal.runs, self.is_max(formula), wanted, precision)
-                found = queries.probability(
-                    goal.process, goal.runs, self.is_max(formula), goal.process.graph.initial, precision
+                (lumped, runs), is_product = _lumped(goal), goal.process is not process
+                starts = lumped.classes(goal.process.graph.initial if is_product else wanted)
+                found = queries.probability(lumped.process, runs, self.is_max(formula), starts, precision)
+                return found.mapped(lumped.of_members).mapped(
+                    goal.process.at_start if is_product else lambda each: each
                 )
-                return Bounds(goal.process.at_start(found.low), goal.process.at_start(found.high))
         assert isinstance(formula, Expectation)
-        reward, is_max = self.reward(formula), self.is_max(formula)
-        if formula.operator == "F":
-            return queries.reward_until(process, reward, self.states(formula.target), is_max, precision)
-        if formula.operator == "S":
+        return self._expectation(formula, wanted, precision)
+
+    def _expectation(self, query: Expectation, wanted: S, precision: float) -> Bounds[V]:
+        (name, amounts), is_max, target = self.reward(query), self.is_max(query), self.states(query.target)
+        if query.time % 1 and not self.process.is_continuous:
+            raise whole_steps(query.at)
+        process, classes, _, of_classes, of_members = self.process.lumped([target], amounts)
+        reward = Reward(name, None if amounts is None else of_classes(amounts))
+        if query.operator == "F":
+            found = queries.reward_until(process, reward, classes(target), is_max, precision)
+        elif query.operator == "S":
             found = process.average(reward, is_max, precision)
-            return found._replace(high=process.least(found.high, process.constant(1))) if is_share(formula) else found
-        if formula.time % 1 and not process.is_continuous:
-            raise whole_steps(formula.at)
-        return queries.reward_in_time(process, reward, formula.time, formula.operator == "C", is_max, wanted, precision)
+            found = found._replace(high=process.least(found.high, process.constant(1))) if is_share(query) else found
+        else:
+            is_total = query.operator == "C"
+            found = queries.reward_in_time(process, reward, query.time, is_total, is_max, classes(wanted), precision)
+        return found.mapped(of_members)
 
     def reward(self, query: Expectation) -> Reward[V]:
         process, everywhere = self.process, self.process.graph.states
@@ -234,6 +243,12 @@ class Measures(Generic[S, V]):
         holding = self.states(formula.left, states)
         holds = bool(holding) if formula.operator == "exists" else not states - holding
         return everywhere if holds else everywhere - everywhere
+
+
+def _lumped(goal: Goal[S]) -> tuple[Lumped[S, Any], Reaching[S]]:
+    process, runs = goal
+    lumped = process.lumped([runs.left, runs.right], None)
+    return lumped, runs._replace(left=lumped.classes(runs.left), right=lumped.classes(runs.right))
 
 
 def _shown(found: Interval) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any, Generic, NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from verij.checker.tree import Routine
 from verij.errors import Position, Refusal
@@ -10,6 +10,8 @@ from verij.markov.bounds import Bounds, V
 from verij.program.expressions import Slot
 from verij.program.graph import Program
 from verij.space import Graph, Move, S
+
+T = TypeVar("T")
 
 
 class Part(Enum):
@@ -83,6 +85,9 @@ class Process(Protocol[S, V]):
     def product(self, moves: Sequence[Move[S]], starts: S) -> "Process[S, V]":
         """With an automaton that always has just one move. Its graph is an `Extension`."""
 
+    def lumped(self, sets: Sequence[S], values: V | None) -> "Lumped[S, V]":
+        """A process that behaves alike as far as these and the rewards tell: a much smaller one, or else this one."""
+
     def at_start(self, values: V) -> V:
         """Of a product: for each state of the process that it extends, the value in the first phase."""
 
@@ -117,6 +122,18 @@ class Process(Protocol[S, V]):
 
     def average(self, reward: Reward[V], is_max: bool, precision: float) -> Bounds[V]:
         """In the long run, a step or a unit of time. The amounts of states are earned by time."""
+
+
+def _same(given: T) -> T:
+    return given
+
+
+class Lumped(NamedTuple, Generic[S, V]):
+    process: Process[S, V]
+    classes: Callable[[S], S] = _same  # those that meet a set
+    members: Callable[[S], S] = _same
+    of_classes: Callable[[V], V] = _same
+    of_members: Callable[[V], V] = _same
 
 
 class Numerics(NamedTuple, Generic[S]):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from verij.markov.bounds import Interval
 from verij.reports.style import counted, plain
-from verij.reports.traces import _json_value as value_json
+from verij.reports.traces import value_json
 from verij.simulation.values import value_text
 
 if TYPE_CHECKING:

@@ -142,7 +142,7 @@ def trace_lines(trace: Trace, has_colour: bool) -> Iterator[str]:
     yield from ending_lines(trace)
 
 
-def _json_value(value: Value) -> Any:
+def value_json(value: Value) -> Any:
     match value:
         case Primitive():
             return value.value if abs(value.value) < float("inf") else value_text(value)
@@ -156,7 +156,7 @@ def _json_value(value: Value) -> Any:
 
 
 def trace_json(trace: Trace) -> dict[str, Any]:
-    states = [{path: _json_value(value) for path, value in leaves(step.state)} for step in trace.steps]
+    states = [{path: value_json(value) for path, value in leaves(step.state)} for step in trace.steps]
     return {
         "states": states,
         "loop": trace.loop,

@@ -150,9 +150,5 @@ def is_within(bounds: Bounds[Column], precision: float) -> bool:
     return bool((bounds.high - bounds.low <= precision * size + 4 * TINY).all())
 
 
-def taken(found: Bounds[Column], places: Column) -> Bounds[Column]:
-    return Bounds(found.low[places], found.high[places], None if found.size is None else found.size[places])
-
-
 def _common(a: Bounds[Column], b: Bounds[Column]) -> Bounds[Column]:
     return Bounds(np.fmax(a.low, b.low), np.fmin(a.high, b.high))

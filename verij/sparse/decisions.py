@@ -8,14 +8,12 @@ import numpy as np
 
 from verij.markov.bounds import TINY, Bounds
 from verij.program.operators import Column
-from verij.sparse.chains import Chain, is_within, taken
+from verij.sparse.chains import Chain, is_within
 from verij.sparse.elimination import UTMOST, Reduction, without_loops
 from verij.sparse.krylov import largest
-from verij.sparse.lumping import alike
 from verij.sparse.structure import Structure
 from verij.sparse.transitions import Transitions
 
-_MANY_ENTRIES = 50_000
 _SWEEPS = 40  # of value iteration between two policies, which carry good news further
 _MAX_POLICIES = 5000
 _UNDERFLOW = 1e-300
@@ -25,10 +23,6 @@ def optimal(system: Transitions, gain: Column, loss: Column | None, is_max: bool
     """Rows earn `gain - loss`. A policy that may never leave must be infinitely bad, and some policy must leave."""
     system, totals = without_loops(system.unlayered())
     problem = _Problem(system, gain, loss, is_max).per(totals)
-    if system.matrix.nnz > _MANY_ENTRIES and (classes := alike(problem.system, problem.earned)) is not None:
-        small = problem.merged(classes).solved(precision)
-        if small and problem.proves(found := taken(small, classes)):
-            return _widened(found)
     solved = problem.solved(precision)
     if solved is None or not is_within(solved, precision):
         solved = _by_elimination(problem, precision) or solved
@@ -72,12 +66,6 @@ class _Problem:
         system, rows = self.system.restricted(np.ones(self.system.vertices, np.bool_), totals > 0)
         loss = None if self.loss is None else self.loss[rows] / totals[rows]
         return _Problem(system, self.gain[rows] / totals[rows], loss, self.is_max)
-
-    def merged(self, classes: Column) -> "_Problem":
-        examples = np.empty(int(classes.max()) + 1, np.intp)
-        examples[classes] = np.arange(len(classes))
-        system, rows = self.system.merged(classes, self.system.rows_of(examples)[0])
-        return _Problem(system, self.gain[rows], None if self.loss is None else self.loss[rows], self.is_max)
 
     def proves(self, found: Bounds[Column]) -> bool:
         system = self.system

@@ -9,7 +9,7 @@ from verij.markov.bounds import Bounds, difference
 from verij.markov.process import negative_cycle
 from verij.program.operators import Column
 from verij.sparse.averages import chain_averages, decision_averages
-from verij.sparse.chains import Chain, is_within, taken
+from verij.sparse.chains import Chain, is_within
 from verij.sparse.decisions import optimal
 from verij.sparse.exactness import snapped
 from verij.sparse.structure import Structure, components
@@ -48,7 +48,7 @@ def chain_total(chain: Transitions, unknown: Column, earnings: Earnings, precisi
     found = snapped(
         system, padded(system, Earnings(gain, loss).net, 0), True, Chain(system).signed(gain, loss, precision)
     )
-    return taken(found, np.maximum(np.cumsum(unknown) - 1, 0))
+    return _taken(found, np.maximum(np.cumsum(unknown) - 1, 0))
 
 
 def best_total(
@@ -74,7 +74,7 @@ def best_total(
             system, rows = system.merged(classes, np.flatnonzero(~inside))
             earnings, places = earnings.of(rows), classes[places]
     found = optimal(system, *earnings, is_max, precision)
-    return taken(snapped(system.unlayered(), earnings.net, is_max, found), places)
+    return _taken(snapped(system.unlayered(), earnings.net, is_max, found), places)
 
 
 def chain_average(chain: Transitions, earnings: Earnings, time: Column, precision: float) -> Bounds[Column]:
@@ -92,7 +92,7 @@ def chain_average(chain: Transitions, earnings: Earnings, time: Column, precisio
     def average(reward: Column) -> Bounds[Column]:
         low, high, _ = chain_averages(bottom, classes, reward[recurrent], time[recurrent], precision / 2)
         if is_within(overall := Bounds(low.min(keepdims=True), high.max(keepdims=True)), precision):
-            return taken(overall, np.zeros(chain.states, np.intp))
+            return _taken(overall, np.zeros(chain.states, np.intp))
         ends = np.zeros((2, chain.states))
         ends[:, recurrent] = low[classes], high[classes]
         if not recurrent.all():
@@ -129,8 +129,12 @@ def best_average(process: Transitions, earnings: Earnings, is_max: bool, precisi
         earned[stays] = values
         ends.append(optimal(merged, *Earnings.split(earned), is_max, precision / 4)[:2][side])
     size = None if loss is None else np.full(merged.vertices, (gain + loss).max())
-    return taken(Bounds(ends[0], ends[1], size), classes[: process.states])
+    return _taken(Bounds(ends[0], ends[1], size), classes[: process.states])
 
 
 def _of_steps(chain: Transitions, earned: Column) -> Column:
     return earned if chain.vertices == chain.states else chain.step(np.zeros(chain.states), earned=earned)
+
+
+def _taken(found: Bounds[Column], places: Column) -> Bounds[Column]:
+    return found.mapped(lambda each: each[places])

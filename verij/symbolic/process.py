@@ -9,7 +9,7 @@ from verij.diagrams.cudd import Bdd
 from verij.diagrams.mtbdd import Algebra, Mtbdd
 from verij.markov import iteration
 from verij.markov.bounds import Bounds
-from verij.markov.process import Equations, Part, Reward
+from verij.markov.process import Equations, Lumped, Part, Reward
 from verij.program.expressions import Slot
 from verij.program.graph import Choose, Chooser, Program
 from verij.program.operators import DOUBLE, REF, from_bits
@@ -122,6 +122,9 @@ class SymbolicProcess:
     def product(self, moves: Sequence[Move[Bdd]], starts: Bdd) -> "SymbolicProcess":
         graph: Product = self.graph.product(moves, starts)
         return SymbolicProcess(self._steps, graph, self.has_choices, graph._moves)
+
+    def lumped(self, sets: Sequence[Bdd], values: Mtbdd | None) -> Lumped[Bdd, Mtbdd]:
+        return Lumped(self)
 
     def at_start(self, values: Mtbdd) -> Mtbdd:
         return self._algebra.summed(
