@@ -105,7 +105,7 @@ class Run:
 class BatchRunner:
     def __init__(self, program: Program, keeps_players: bool = False) -> None:
         self.program, self._keeps_players = program, keeps_players
-        self.deadline = math.inf
+        self.deadline, self.max_rows = math.inf, MAX_ROWS
         self._evaluators: dict[int, Evaluator] = {}
         self._tables: dict[tuple[Expr, Slot], Evaluator] = {}
         self._places: dict[Branch, Callable[[Column], Column]] = {}
@@ -227,14 +227,10 @@ class BatchRunner:
         ends = np.cumsum(counts)
         total = int(ends[-1])
         run.rows = max(run.rows, total)
-        for start in range(0, total, MAX_ROWS):
-            numbers = np.arange(start, min(start + MAX_ROWS, total))
-            parents = (
-                np.repeat(np.arange(len(rows)), counts)
-                if total <= MAX_ROWS
-                else np.searchsorted(ends, numbers, "right")
-            )
-            yield parents, numbers + (high + 1 - ends).take(parents), total <= MAX_ROWS
+        for start in range(0, total, self.max_rows):
+            numbers, is_all = np.arange(start, min(start + self.max_rows, total)), total <= self.max_rows
+            parents = np.repeat(np.arange(len(rows)), counts) if is_all else np.searchsorted(ends, numbers, "right")
+            yield parents, numbers + (high + 1 - ends).take(parents), is_all
 
     def _table(self, packing: Packing, node: Choose, expr: Expr, rows: Rows) -> Column:
         """The expression for each value from 0 on, and each row. What the values share is computed once."""

@@ -34,14 +34,13 @@ class Listing:
         watch().begin("listing the states")
         self._space, self._step, self._rewards = space, step, rewards
         self._supervisor, self._keeps_trails = supervisor, keeps_trails
-        if not isinstance(space, ExplicitSpace):
-            self._store = _store_of(space.coded(space.states), step.state)
-        elif supervisor:
-            self._store = _filled(
-                StateStore(step.state, space._store.packing.ranges), space._store.words(space.states.numbers)
-            )
+        if isinstance(space, ExplicitSpace):
+            # In the order of their values, states lie near their successors, which makes products far quicker.
+            numbers, explored = space.states.numbers, space._store
+            self._order = numbers[np.lexsort(explored.words(numbers))]
+            self._store = _filled(StateStore(step.state, explored.packing.ranges), explored.words(self._order))
         else:
-            self._store = space._store
+            self._store = _store_of(space.coded(space.states), step.state)
         numbers = np.arange(len(self._store))
         self.process = ListedProcess(
             self._store, numbers, lambda: self._builder(step).built(), has_choices, is_continuous
@@ -68,7 +67,7 @@ class Listing:
 
     def _listed(self, states: Any) -> Mask:
         if isinstance(self._space, ExplicitSpace):
-            return Mask(states.flags[self._space.states.flags])
+            return Mask(states.flags[self._order])
         flags = np.full(len(self.process.origins), bool(states) and not self._space.states - states)
         if states and not flags.all():
             flags[self._store.table.add(_words(self._space.coded(states), self._store))] = True

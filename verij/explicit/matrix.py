@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from verij.explicit.batch import MAX_ROWS
 from verij.explicit.store import StateStore
 from verij.explicit.table import RowTable
 from verij.explicit.weighing import Entries, Weighing, WeighingRunner
@@ -19,6 +21,8 @@ from verij.sparse.transitions import UNIT, Matrix, Transitions
 
 FAR = np.iinfo(np.int32).max  # the rank of a state that has none
 _ERROR = FAR  # as the target of an entry
+_FEW_STATES = 2**15
+_MOST_ROWS = 2**23
 _LEAST = np.finfo(np.float64).tiny  # an outcome stays possible, however unlikely
 
 
@@ -66,12 +70,18 @@ class Builder:
 
     def built(self) -> Steps:
         runner = WeighingRunner(self._step, len(self._rewards), self._ranks is not None, self._keeps_trails)
-        done = 0
+        done, size = 0, self._count if self._count <= _FEW_STATES else _FEW_STATES // 8
         watch().begin("building the matrix", lambda: f"{done:,} of {self._count:,} states")
-        for batch, run in self._store.runs(runner, np.arange(self._count)):
+        runner.max_rows = _MOST_ROWS
+        while done < self._count:
+            batch = np.arange(done, min(done + size, self._count))
+            run = self._store.run(runner, partial(self._store.words, batch))
             assert isinstance(run, Weighing)
             self._add(batch, run)
             done += len(batch)
+            # Only the steps of one batch can share vertices, so where they do, a large one saves much.
+            shares = sum(len(each.rows) for each in run.passages) > 1.2 * (run.vertices - run.count) > 4 * run.count
+            size = 16 * size if shares else max(min(MAX_ROWS * size // max(run.rows, 1) * 3 // 4, _FEW_STATES), 1)
         return self._assembled()
 
     def _add(self, batch: Column, run: Weighing) -> None:
