@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from verij.logic.formulas import Comparison, Constant, Filter, Formula, is_number
+from verij.logic.formulas import Comparison, Constant, Filter, Formula
 from verij.markov.bounds import Bounds, Interval, Undecided
 from verij.markov.measures import FINEST, Measures
 from verij.simulation.playback import Playback
@@ -51,10 +51,6 @@ class Measurement:
         """If all the states agree on it."""
         agree = self.overall.is_within(self.precision, self.overall.size) and not self.is_range
         return self.overall.value if agree else None
-
-
-def asks_for_number(formula: Formula) -> bool:
-    return is_number(formula) or (isinstance(formula, Filter) and formula.operator in ("argmin", "argmax"))
 
 
 class Measurer:

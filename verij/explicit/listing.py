@@ -1,7 +1,7 @@
 """Lists the states that either engine has found, so that sparse matrices can take over."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -29,18 +29,20 @@ class Listing:
         has_choices: bool,
         is_continuous: bool,
         supervisor: StoredSet | None,
-        keeps_trails: bool = False,
+        plans: Sequence[Collection[tuple[int, ...]]] | None,
+        keeps_trails: bool,
     ) -> None:
         watch().begin("listing the states")
         self._space, self._step, self._rewards = space, step, rewards
-        self._supervisor, self._keeps_trails = supervisor, keeps_trails
+        self._supervisor, self._plans, self._keeps_trails = supervisor, plans, keeps_trails
+        self._states = space.satisfying(supervisor, space.states) if supervisor and plans is not None else space.states
         if isinstance(space, ExplicitSpace):
             # In the order of their values, states lie near their successors, which makes products far quicker.
-            numbers, explored = space.states.numbers, space._store
+            numbers, explored = self._states.numbers, space._store
             self._order = numbers[np.lexsort(explored.words(numbers))]
             self._store = _filled(StateStore(step.state, explored.packing.ranges), explored.words(self._order))
         else:
-            self._store = _store_of(space.coded(space.states), step.state)
+            self._store = _store_of(space.coded(self._states), step.state)
         numbers = np.arange(len(self._store))
         self.process = ListedProcess(
             self._store, numbers, lambda: self._builder(step).built(), has_choices, is_continuous
@@ -68,7 +70,8 @@ class Listing:
     def _listed(self, states: Any) -> Mask:
         if isinstance(self._space, ExplicitSpace):
             return Mask(states.flags[self._order])
-        flags = np.full(len(self.process.origins), bool(states) and not self._space.states - states)
+        states &= self._states
+        flags = np.full(len(self.process.origins), not self._states - states)
         if states and not flags.all():
             flags[self._store.table.add(_words(self._space.coded(states), self._store))] = True
         return Mask(flags)
@@ -81,10 +84,11 @@ class Listing:
             ranks[ranked] = 0
             for place, bit in enumerate(self._supervisor.bit_sets()):
                 ranks[self._store.inside(bit, ranked)] += 1 << place
-        program = weighed(step, self._rewards)
-        return Builder(
-            self._store, len(process.origins), program, self._rewards, process.is_continuous, ranks, self._keeps_trails
-        )
+        builder = partial(Builder, self._store, len(process.origins), weighed(step, self._rewards), self._rewards)
+        if self._plans is None or ranks is None:
+            return builder(process.is_continuous, ranks, self._keeps_trails)
+        plans = [self._plans[each] for each in ranks.tolist()]
+        return builder(process.is_continuous, follows=lambda trail: trail.values in plans[trail.state])
 
 
 def _filled(store: StateStore, words: list[Column]) -> StateStore:

@@ -1,13 +1,14 @@
 """Puts the weighed steps of all states together as a matrix."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from verij.errors import Refusal
 from verij.explicit.batch import MAX_ROWS
 from verij.explicit.store import StateStore
 from verij.explicit.table import RowTable
@@ -59,10 +60,15 @@ class Builder:
         is_continuous: bool,
         ranks: Column | None = None,
         keeps_trails: bool = False,
+        follows: Callable[[Trail], bool] | None = None,
     ) -> None:
-        """The states are the first `count` in the store. Their ranks limit the controller, as `Space` tells."""
+        """The states are the first `count` in the store. Their ranks limit the controller, as `Space` tells.
+
+        `follows` tells which trails a scheduler takes.
+        """
         self._store, self._step, self._rewards, self._is_continuous = store, step, rewards, is_continuous
-        self._ranks, self._keeps_trails, self._count = ranks, keeps_trails, count
+        self._ranks, self._keeps_trails, self._count = ranks, keeps_trails or follows is not None, count
+        self._follows = follows
         self.pairs = RowTable(1 + len(step.labels))  # of a state and labels, which are the targets if there are labels
         self._blocks: defaultdict[int, list[_Block]] = defaultdict(list)
         self._depths: list[Column] = []  # of the inner vertices
@@ -88,16 +94,21 @@ class Builder:
         owners, depths = run.owners, np.concatenate(run.depths)
         entries = self._entries(run)
         groups = _by_depth(depths[owners[entries.rows]]) if run.passages else {0: np.arange(len(entries.rows))}
-        if self._step.can_drop or self._ranks is not None:
+        trails = _trails(batch, run) if self._keeps_trails else []
+        if self._follows:
+            is_taken = np.array([each is None or self._follows(each) for each in trails])[entries.rows]
+            groups = {depth: group[is_taken[group]] for depth, group in groups.items()}
+        if self._step.can_drop or self._ranks is not None or self._follows:
             groups = self._pruned(run, entries, groups)
         numbers = np.zeros(run.vertices, np.int32)
-        trails = _trails(batch, run) if self._keeps_trails else []
         for depth in sorted({0, *groups}, reverse=True):
             picked = groups.get(depth, batch[:0])
             some = entries if len(picked) == len(entries.rows) else _taken(entries, picked)
             if depth == 0:
                 some = self._with_loops(batch, run, some)
             targets = some.targets
+            if targets.max(initial=0) >= self._count:
+                raise Refusal("stale-controller", "the model leaves the controller's states", remedy="compute it again")
             if self._step.labels:
                 arrives = targets >= 0
                 targets[arrives] = self.pairs.add([each[arrives].astype(np.int64) for each in (targets, *some.labels)])
@@ -129,14 +140,24 @@ class Builder:
         for depth in sorted(groups, reverse=True):
             groups[depth] = kept = groups[depth][(entries.targets[groups[depth]] >= 0) | is_live[inner[groups[depth]]]]
             is_live[owners[kept]] = True
-        if self._ranks is None:
-            return groups
+        if self._ranks is not None:
+            self._supervise(run, entries, groups, is_live, self._ranks)
+        is_reached = np.arange(run.vertices) < run.count
+        for depth in sorted(groups) if run.passages else ():
+            groups[depth] = kept = groups[depth][is_reached[owners[groups[depth]]]]
+            is_reached[inner[kept]] = True
+        return groups
+
+    def _supervise(
+        self, run: Weighing, entries: Entries, groups: dict[int, Column], is_live: Column, ranks: Column
+    ) -> None:
+        owners, inner = run.owners[entries.rows], np.maximum(~entries.targets, 0)
         is_ours, of_rows = np.zeros(run.vertices, np.bool_), np.full(run.row_count, -1)
         for rows in run.controlled_rows:
             is_ours[run.owners[rows]] = True
         for each in run.outcomes:
             of_rows[each.rows[~is_live[each.targets]]] = FAR
-        ranks, distances = np.append(self._ranks, FAR), np.where(is_ours, FAR, -1)
+        ranks, distances = np.append(ranks, FAR), np.where(is_ours, FAR, -1)
         for depth in sorted(groups, reverse=True):
             rows, targets, vertices = (each[groups[depth]] for each in (entries.rows, entries.targets, owners))
             onward = np.where(targets < 0, distances[inner[groups[depth]]], ranks[np.clip(targets, 0, self._count)])
@@ -145,11 +166,6 @@ class Builder:
             np.minimum.at(distances, vertices[ours], of_rows[rows[ours]])
             np.maximum.at(distances, vertices[~ours], of_rows[rows[~ours]])
             groups[depth] = groups[depth][~ours | (of_rows[rows] == distances[vertices])]
-        is_reached = np.arange(run.vertices) < run.count
-        for depth in sorted(groups):
-            groups[depth] = kept = groups[depth][is_reached[owners[groups[depth]]]]
-            is_reached[inner[kept]] = True
-        return groups
 
     def _with_loops(self, batch: Column, run: Weighing, entries: Entries) -> Entries:
         """A deadlock repeats. So does a state without a race, whose rate is 0."""

@@ -206,6 +206,11 @@ def is_number(formula: Formula) -> bool:
     return isinstance(formula, Measured) and not isinstance(formula, Comparison)
 
 
+def asks_for_number(formula: Formula) -> bool:
+    """As a whole property; argmin then gives the least value along with its states."""
+    return is_number(formula) or (isinstance(formula, Filter) and formula.operator in ("argmin", "argmax"))
+
+
 def is_share(formula: Formula) -> bool:
     """Whether it is S: the share of the long run in which a condition holds."""
     return isinstance(formula, Expectation) and not isinstance(formula.reward, str) and not is_number(formula.reward)

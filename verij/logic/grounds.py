@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from verij.checker.tree import Routine
 from verij.diagrams.portable import StoredSet
@@ -14,6 +14,7 @@ from verij.markov.process import Numerics, Process
 from verij.program.graph import Outgrown, Program
 from verij.program.passes import bare
 from verij.space import Extension, Graph, Space
+from verij.synthesis.scheduler import Plan
 
 if TYPE_CHECKING:
     from verij.explicit.listing import Listing
@@ -64,29 +65,33 @@ class ListedGround(Ground):
         return cast(Extension[Any], process.graph), process
 
 
+class Wishes(NamedTuple):
+    rewards: Sequence[str]
+    precision: float
+    explains: bool = False
+    keeps_trails: bool = False
+
+
 class Grounds:
     """Each is made when a formula first needs it, and then serves all."""
 
     def __init__(
-        self,
-        explored: Explored,
-        supervisor: StoredSet | None,
-        rewards: Sequence[str],
-        precision: float,
-        keeps_trails: bool = False,
+        self, explored: Explored, wishes: Wishes, supervisor: StoredSet | None, plans: Sequence[Plan] | None = None
     ) -> None:
-        self.plain = Ground(explored)
-        self._explored, self._supervisor, self._rewards = explored, supervisor, rewards
-        self._precision, self._keeps_trails = precision, keeps_trails
+        """With plans, the supervisor holds a scheduler's states."""
+        self._explored, self._wishes, self._supervisor, self._plans = explored, wishes, supervisor, plans
         self._is_too_large = self._may_do_without = False
+
+    @cached_property
+    def plain(self) -> Ground:
+        return Ground(self._explored) if self._plans is None else self._listed
 
     def for_numbers(self, needs_values: bool, remembers: bool) -> Ground:
         """Diagrams serve if the graph tells all that is asked, or if no sparse matrix fits."""
         space = self._explored.space
         fits = not self._is_too_large and space.count(space.states) * BYTES_A_STATE < watch().memory
-        self._may_do_without = self._explored.engine == "symbolic" and not (
-            remembers or self._supervisor or self._keeps_trails
-        )
+        needs_list = remembers or self._supervisor or self._wishes.explains or self._wishes.keeps_trails
+        self._may_do_without = self._explored.engine == "symbolic" and not needs_list
         if self._may_do_without and not (fits and needs_values):
             self._may_do_without = False
             return self._diagrams
@@ -103,8 +108,8 @@ class Grounds:
         from verij.symbolic.process import Steps, SymbolicProcess
 
         explored, space = self._explored, cast("SymbolicSpace", self._explored.space)
-        steps = Steps(space, explored.model.compilation().step, self._rewards, explored.kind == "ctmc")
-        return Ground(explored, SymbolicProcess(steps, space, explored.has_choices), self._precision)
+        steps = Steps(space, explored.model.compilation().step, self._wishes.rewards, explored.kind == "ctmc")
+        return Ground(explored, SymbolicProcess(steps, space, explored.has_choices), self._wishes.precision)
 
     @cached_property
     def _listed(self) -> Ground:
@@ -112,13 +117,7 @@ class Grounds:
 
         explored = self._explored
         step, is_continuous = explored.model.compilation().step, explored.kind == "ctmc"
-        listing = Listing(
-            explored.space,
-            step,
-            self._rewards,
-            explored.has_choices,
-            is_continuous,
-            self._supervisor,
-            self._keeps_trails,
-        )
-        return ListedGround(explored, listing, self._precision)
+        supervisor, plans, wishes = self._supervisor, self._plans, self._wishes
+        kinds = explored.has_choices and plans is None, is_continuous
+        listing = Listing(explored.space, step, wishes.rewards, *kinds, supervisor, plans, wishes.keeps_trails)
+        return ListedGround(explored, listing, self._wishes.precision)

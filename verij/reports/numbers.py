@@ -23,6 +23,11 @@ def number_text(value: float, precision: float) -> str:
     return str(int(value)) if is_whole else f"{value:.{min(math.ceil(-math.log10(precision)) + 1, 17)}g}"
 
 
+def power_of_ten(logarithm: float) -> str:
+    """Also where a double would underflow."""
+    return f"{10**logarithm:.6g}" if logarithm > -300 else f"{10 ** (logarithm % 1):.4g}e{math.floor(logarithm)}"
+
+
 def _interval_text(found: Interval, precision: float) -> str:
     if found.is_within(precision, found.size):
         return number_text(found.value, precision)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from verij.analyses.checking import CheckResult, Verdict
+from verij.analyses.checking import CheckResult
 from verij.analyses.counting import FieldRange, StateCount
+from verij.analyses.judging import Verdict
 from verij.program.text import java_text
 from verij.reports import numbers
 from verij.reports.style import bad, counted, faint, good, plain, strong
@@ -104,6 +105,9 @@ def check_lines(result: CheckResult, has_colour: bool) -> Iterator[str]:
             what = (
                 "Witness for" if verdict.holds else "Initial state that breaks" if is_one_state else "Counterexample to"
             )
+            if verdict.likelihood is not None:
+                odds = numbers.power_of_ten(verdict.likelihood)
+                what = f"Likeliest path (probability {odds}) that {'refutes' if verdict.is_refuting else 'meets'}"
             yield strong(f"{what} {plain(verdict.name)}")
             yield from trace_lines(verdict.trace, has_colour)
             yield ""
@@ -122,6 +126,7 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
         found |= {"holds": verdict.holds, "vacuous": bool(verdict.impossible_premise)}
     extras = {
         "measured": verdict.holds is not None and measured,
+        "trace_probability": verdict.likelihood is not None and float(numbers.power_of_ten(verdict.likelihood)),
         "undecided": verdict.undecided,
         "failing_initial_states": verdict.failing_initial_states,
         "impossible_premise": verdict.impossible_premise,
