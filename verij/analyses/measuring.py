@@ -111,7 +111,7 @@ class Measurer:
         measures, process = self._measures, self._process
         least, greatest = (Extreme(measures.extreme(bounds, states, is_max)) for is_max in (False, True))
         found = Measurement(least, greatest, measures.precision)
-        if found.value is None:
+        if found.value is None and least.value.high < greatest.value.low:
             names = measures.varying(states)
             for extreme, is_max in ((least, False), (greatest, True)):
                 extreme.state = self._fields(measures.first(measures.attaining(bounds, states, is_max)), names)

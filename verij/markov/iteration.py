@@ -51,11 +51,15 @@ def _optimistically(process: Process[S, V], equations: Equations[S, V], part: Pa
             high = process.where(unknown, low * (1 + precision / 2), known)
             for _ in range(turns):
                 guess, high = high, after(high, 1)
-                if not process.below(guess + TINY * 1e-20, high):
+                if not process.below(guess, high) and not _nears_underflow(process, guess):
                     return Bounds(low, guess)
         if is_same(process, before, low):
             return Bounds(low, process.constant(math.inf))
         turns += turns // 2
+
+
+def _nears_underflow(process: Process[S, V], values: V) -> bool:
+    return bool(process.below(0, values) & process.below(values, math.sqrt(TINY)))
 
 
 def average(

@@ -9,10 +9,9 @@ from verij.program.operators import Column
 from verij.sparse.elimination import MODEST, UTMOST, Effort, Reduction, without_loops
 from verij.sparse.krylov import fixed_point, largest
 from verij.sparse.structure import Structure
-from verij.sparse.transitions import Transitions
+from verij.sparse.transitions import FLOOR, UNDERFLOW, Transitions
 
 _FEW_ENTRIES = 20_000  # of factors, which are then multiplied out
-_UNDERFLOW = 1e-300  # more than a step can lose to it
 _LEAST_ZOOM = 1e-3
 _MAX_DEGREE = 256
 
@@ -49,9 +48,8 @@ class Chain:
             x = self._solution(earned, x, tolerance)
         if not is_within(found, precision) and not self.is_direct and self._effort is MODEST:
             found = _common(found, self._thorough.bounds(b, precision))
-        if (x < TINY).any():
-            is_positive = self._support(b)
-            return Bounds(np.maximum(found.low - TINY, 0), np.where(is_positive, found.high + TINY, 0))
+        if not (x > 0).all():
+            return found._replace(high=np.where(self._support(b), found.high, 0))
         return found
 
     def signed(self, gain: Column, loss: Column | None, precision: float) -> Bounds[Column]:
@@ -59,11 +57,11 @@ class Chain:
         return gains if loss is None else difference(gains, self.bounds(loss, precision))
 
     def total_of(self, values: Column) -> Column:
-        """Roughly: the residual is within a tenth of the values."""
+        """Of values above 0, roughly: the residual is within a tenth of them."""
         return self._total_of(values / self._totals)
 
     def _total_of(self, b: Column) -> Column:
-        return self._solution(b, None, 0) if self.is_direct else self._improved(b, b, b + _UNDERFLOW, 0.1)
+        return self._solution(b, None, 0) if self.is_direct else self._improved(b, b, b, 0.1)
 
     def solution(self, b: Column, start: Column | None, tolerance: float) -> Column:
         """Without bounds. The tolerance is for the residual, relative to the solution in each state."""
@@ -84,8 +82,8 @@ class Chain:
 
     def _by_elimination(self, x: Column) -> Bounds[Column]:
         assert self._reduction is not None
-        lost = self._solution(np.full(len(x), _UNDERFLOW), None, 0) * (1 + largest(x))
-        error = x * np.expm1(2 * self._reduction.error) + np.where(lost < TINY, 0, lost)
+        lost = self._solution(np.full(len(x), UNDERFLOW), None, 0) * (1 + largest(x))
+        error = x * np.expm1(2 * self._reduction.error) + lost
         return Bounds(
             np.nan_to_num(np.maximum(x - error, 0), posinf=0), np.nan_to_num(x + error, nan=np.inf, posinf=np.inf)
         )
@@ -94,15 +92,15 @@ class Chain:
         """If w - A w is at least the residual of x, then x is within w of the solution. Also gives the most w / x."""
         system = self._system
         onward = b + system.step(x)
-        residual = np.maximum(np.abs(onward - x) + system.rounding * (onward + x) - _UNDERFLOW, 0)
-        is_earning = (b >= 1e-3 * x).all()
-        w = x if is_earning else self._total_of(x)
+        residual = np.abs(onward - x) + system.rounding * (onward + x) + UNDERFLOW
+        is_earning = (b >= 1e-3 * x + FLOOR).all()
+        w = x if is_earning else self._total_of(x + FLOOR)
         after = system.step(w)
         gap = w - after - system.rounding * (w + after)
-        steps = 1e3 if is_earning else largest(w / np.maximum(x, TINY))
-        if not ((gap > 0) | ((residual == 0) & (gap > -_UNDERFLOW))).all():
+        steps = 1e3 if is_earning else largest(w / (x + FLOOR))
+        if not (gap > 0).all():
             return known, steps
-        error = w * largest(residual[gap > 0] / gap[gap > 0]) * 1.01
+        error = w * largest(residual / gap) * 1.01
         return _common(known, Bounds(x - error, x + error)), steps
 
     def _solution(self, b: Column, start: Column | None, tolerance: float) -> Column:
@@ -111,14 +109,14 @@ class Chain:
             return self._reduction.solve(b, self._reduction.direct)
         x = np.zeros(len(b)) if start is None else start if b.all() else start * self._support(b)
         floor, zoom = max(largest(b), largest(x) * _LEAST_ZOOM), min(1e3 * tolerance + 1e-8, _LEAST_ZOOM)
-        while floor > _UNDERFLOW and self._misfit(b, x, tolerance * x) > 1 and self._degree <= _MAX_DEGREE:
+        while floor > UNDERFLOW and self._misfit(b, x, tolerance * x) > 1 and self._degree <= _MAX_DEGREE:
             x = self._improved(b, x, np.maximum(x, floor), tolerance / 2)
             floor *= zoom
         return x
 
     def _misfit(self, b: Column, x: Column, allowed: Column) -> float:
         """The largest ratio of a residual to what is allowed, or due to rounding."""
-        return largest((b + self._system.step(x) - x) / (allowed + 2 * self._system.rounding * x + _UNDERFLOW))
+        return largest((b + self._system.step(x) - x) / (allowed + 2 * self._system.rounding * x + UNDERFLOW))
 
     def _improved(self, b: Column, x: Column, scale: Column, tolerance: float) -> Column:
         misfit = self._misfit(b, x, tolerance * scale)

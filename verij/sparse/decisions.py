@@ -12,11 +12,10 @@ from verij.sparse.chains import Chain, is_within
 from verij.sparse.elimination import UTMOST, Reduction, without_loops
 from verij.sparse.krylov import largest
 from verij.sparse.structure import Structure
-from verij.sparse.transitions import Transitions
+from verij.sparse.transitions import FLOOR, UNDERFLOW, Transitions
 
 _SWEEPS = 40  # of value iteration between two policies, which carry good news further
 _MAX_POLICIES = 5000
-_UNDERFLOW = 1e-300
 
 
 def optimal(system: Transitions, gain: Column, loss: Column | None, is_max: bool, precision: float) -> Bounds[Column]:
@@ -26,18 +25,11 @@ def optimal(system: Transitions, gain: Column, loss: Column | None, is_max: bool
     solved = problem.solved(precision)
     if solved is None or not is_within(solved, precision):
         solved = _by_elimination(problem, precision) or solved
-    return (
-        _widened(solved)
-        if solved
-        else Bounds(np.full(system.vertices, 0 if loss is None else -np.inf), np.full(system.vertices, np.inf))
-    )
-
-
-def _widened(found: Bounds[Column]) -> Bounds[Column]:
-    """For what may have been lost to underflow."""
-    is_zero = found.high == 0
-    is_near = ((found.high > 0) & (found.high < 1e-150)).any()
-    return found._replace(high=np.where(is_zero, TINY, found.high + TINY)) if is_near else found
+    found = solved or Bounds(np.full(system.vertices, -np.inf), np.full(system.vertices, np.inf))
+    if loss is not None:
+        return found
+    high = np.where(problem.earning_nothing(), 0, found.high) if (found.low <= TINY).any() else found.high
+    return Bounds(np.maximum(found.low, 0), high)
 
 
 def _by_elimination(problem: "_Problem", precision: float) -> Bounds[Column] | None:
@@ -45,13 +37,20 @@ def _by_elimination(problem: "_Problem", precision: float) -> Bounds[Column] | N
     reduction = Reduction(problem.system, UTMOST._replace(dense=1))
     if reduction.rest is problem.system or problem.loss is not None:
         return None
-    gain, saved = reduction.reduced(problem.gain)
-    found = _Problem(reduction.rest, gain, None, problem.is_max).per(np.isfinite(gain) * 1.0).solved(precision / 2)
-    if found is None:
+    if Structure(reduction.rest).end_components(np.ones(reduction.rest.rows, np.bool_))[1].any():
         return None
+    gain, saved = reduction.reduced(problem.gain)
+    found = _Problem(reduction.rest, gain, None, problem.is_max).solved(precision / 2)
+    # What underflow has lost counts once for each step, so the most steps that a policy takes must be known.
+    steps, before = reduction.reduced(np.full(len(problem.gain), UNDERFLOW / FLOOR))
+    longest = _Problem(reduction.rest, steps, None, True).solved(0.1) if np.isfinite(steps + gain).all() else None
+    if found is None or longest is None:
+        return None
+    lost = reduction.expanded(longest.high, before) * FLOOR * (1 + largest(found.high))
     error = float(np.expm1(2 * reduction.error))
     return Bounds(
-        reduction.expanded(found.low, saved) * (1 - error), reduction.expanded(found.high, saved) * (1 + error)
+        reduction.expanded(found.low, saved) * (1 - error) - lost,
+        reduction.expanded(found.high, saved) * (1 + error) + lost,
     )
 
 
@@ -67,15 +66,24 @@ class _Problem:
         loss = None if self.loss is None else self.loss[rows] / totals[rows]
         return _Problem(system, self.gain[rows] / totals[rows], loss, self.is_max)
 
+    def earning_nothing(self) -> Column:
+        """The vertices whose value is 0, if no row has a loss."""
+        system, structure = self.system, Structure(self.system)
+        earning = np.bincount(system.owners[self.gain > 0], minlength=system.vertices) > 0
+        if self.is_max:
+            return ~structure.attracted(earning, np.ones(system.vertices, np.bool_))[0]
+        is_free = self.gain == 0  # no end component has only such rows, so a policy that keeps to them leaves
+        must_pay = np.bincount(system.owners[is_free], minlength=system.vertices) == 0
+        return ~structure.attracted(must_pay, ~must_pay, is_free, needs_all=True)[0]
+
     def proves(self, found: Bounds[Column]) -> bool:
         system = self.system
 
         def after(values: Column, side: int) -> Column:
-            rounding = side * system.rounding * (self.magnitude + system.matrix @ np.abs(values))
-            return system.best(self.earned + system.matrix @ values + rounding, self.is_max)
+            rounding = system.rounding * (self.magnitude + system.matrix @ np.abs(values)) + UNDERFLOW
+            return system.best(self.earned + system.matrix @ values + side * rounding, self.is_max)
 
-        is_above = (after(found.high, 1) <= found.high + _UNDERFLOW).all()
-        return bool(is_above and (after(found.low, -1) >= found.low - _UNDERFLOW).all())
+        return bool((after(found.high, 1) <= found.high).all() and (after(found.low, -1) >= found.low).all())
 
     def solved(self, precision: float) -> Bounds[Column] | None:
         """A bonus on every row, in proportion to the value, leaves the slack that the proof needs."""
@@ -88,7 +96,7 @@ class _Problem:
             if (best := self._improved(policy, values, 0, bonus / 8)) is None:
                 break
             policy, values, size, steps = best
-            fitting = max(precision / 4 / max(largest(steps / np.maximum(size, TINY)), 1), least)
+            fitting = max(precision / 4 / max(largest(steps / size), 1), least)
             if fitting < bonus:
                 bonus = max(fitting / 2, least)
                 continue
@@ -125,6 +133,7 @@ class _Problem:
             if self.loss is not None:
                 losses = chain.solution(self.loss[policy], losses, tolerance / 2)
                 values, size = gains - losses, gains + losses
+            size = size + FLOOR
             if scale is not None:
                 steps = chain.total_of(scale)
                 values = values + sign * bonus * steps
@@ -140,7 +149,7 @@ class _Problem:
         system = self.system
         of_rows = earned + system.matrix @ values
         best = system.best(of_rows, self.is_max)
-        gains = self._sign * (best - of_rows[policy]) > threshold + system.rounding * np.abs(best) + _UNDERFLOW / 2
+        gains = self._sign * (best - of_rows[policy]) > threshold + system.rounding * np.abs(best)
         if not gains.any():
             return policy
         rows = np.flatnonzero(gains[system.owners] & (of_rows == best[system.owners]))

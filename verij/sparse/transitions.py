@@ -14,6 +14,8 @@ from verij.program.operators import Column
 
 Matrix = Any  # scipy's csr_array
 UNIT = 2.0**-53  # the relative error of one operation
+UNDERFLOW = 1e-305  # more than a row's product can lose to it
+FLOOR = 1e-288  # stands in for smaller values, so that what underflow loses in a very long run still counts
 
 
 @frozen
