@@ -31,7 +31,7 @@ def prepare():
     print(f"{names[0] if names else platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
 
 
-def timed(command, limit, folder=ROOT):
+def timed(command, limit, folder=ROOT, may_fail=False):
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         process = subprocess.Popen(
@@ -41,6 +41,8 @@ def timed(command, limit, folder=ROOT):
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
+        if may_fail and process.returncode:
+            return None
         if process.returncode not in (0, 1):
             sys.exit(f"{command} ended with status {process.returncode}:\n{output.read()[-2000:]}")
         return Timing(seconds, usage.ru_maxrss / 1024, output.read())

@@ -18,6 +18,11 @@ def largest(values: Column) -> float:
     return float(max(values.max(initial=0), -values.min(initial=0)))
 
 
+def _dot(a: Column, b: Column) -> np.float64:
+    """Not by BLAS, whose threads cost more than they bring here, above all on a busy machine."""
+    return np.float64(np.einsum("i,i", a, b))
+
+
 def fixed_point(step: Operator, b: Column, tolerance: float, degree: int = 1) -> Column:
     """Roughly the x = b + step(x). A higher degree is slower and surer: it tends to plain iteration."""
 
@@ -43,19 +48,19 @@ def _solution(left_side: Operator, b: Column, tolerance: float) -> Column:
     x, residual, scratch = np.zeros(len(b)), b / size, np.empty(len(b))
     shadow, direction = np.random.default_rng(0).random(len(b)), residual.copy()
     best, least, best_at = x.copy(), 1.0, 0
-    rho = shadow @ residual
+    rho = _dot(shadow, residual)
 
-    def add(target: Column, factor: Column | float, vector: Column) -> None:
+    def add(target: Column, factor: float, vector: Column) -> None:
         target += np.multiply(vector, factor, out=scratch)
 
     for turn in range(1, 2**31):
         watch().poll()
         image = left_side(direction)
-        alpha = rho / (shadow @ image)
+        alpha = rho / _dot(shadow, image)
         add(x, alpha, direction)
         add(residual, -alpha, image)
         second = left_side(residual)
-        omega = (second @ residual) / (second @ second) if second.any() else 0.0
+        omega = _dot(second, residual) / (_dot(second, second) or 1)
         add(x, omega, residual)
         add(residual, -omega, second)
         norm = largest(residual)
@@ -65,7 +70,7 @@ def _solution(left_side: Operator, b: Column, tolerance: float) -> Column:
             best[:], least, best_at = x, norm, turn
         elif not np.isfinite(norm) or turn > 2 * best_at + _PATIENCE:
             break
-        previous, rho = rho, shadow @ residual
+        previous, rho = rho, _dot(shadow, residual)
         add(direction, -omega, image)
         direction *= rho / previous * alpha / omega
         direction += residual

@@ -21,6 +21,7 @@ from verij.symbolic.relation import Relation
 from verij.symbolic.space import live_sets
 
 Earned = Callable[[Sequence[Mtbdd]], Mtbdd]  # what counts of a note's amounts
+_SPARE_BITS = 9
 
 
 def before(algebra: Algebra, relation: Relation, values: Mtbdd, is_max: bool | None = None) -> Mtbdd:
@@ -60,7 +61,13 @@ class Expectations:
                 ):
                     raise not_finite(f"this {node.kind}", node.at)
         self._has_loops = any(0 <= target <= source for source, edges in self._edges.items() for target, _ in edges)
-        self.operations = 8 * len(self._edges)  # more than a value passes through
+        costs = {self._machine.done: 0}
+        for index, edges in self._edges.items():
+            own = 2 ** (_SPARE_BITS + 1) if isinstance(program.nodes[index], Choose) else 8
+            costs[index] = own + max([costs.get(target, 0) for target, _ in edges], default=0)
+        self._cost = sum(costs.values()) if self._has_loops else costs.get(0, 0)
+        self.rounding = 0.0  # relative, of a step; a loop in it counts as often as a pass has had to repeat
+        self._pass(algebra.of(1), True, None, False)
 
     def rewards(self, place: int) -> list[Mtbdd]:
         nodes = self._machine.program.nodes
@@ -89,14 +96,22 @@ class Expectations:
                         value += before(algebra, relation, found[target], is_max if picks else None)
                 if picks:
                     value = algebra.where(self.live[index], value, 0)
+                elif isinstance(node, Choose):
+                    value = _rounded(value)
                 elif isinstance(node, Note) and node.kind == "weight" and not ignores_odds:
                     value *= self._amounts[index][0]
                 elif isinstance(node, Note) and node.kind == "reward" and earned:
                     value += earned(self._amounts[index]) * (self.masses[index] if self._is_continuous else 1)
                 changed |= self._has_loops and (index not in found or found[index].node != value.node)
                 found[index] = value
-        self.operations = max(self.operations, 8 * turns * len(self._edges))
+        self.rounding = max(self.rounding, turns * self._cost * 2.0**-52)
         return found
+
+
+def _rounded(values: Mtbdd) -> Mtbdd:
+    """By Veltkamp's splitting. Sums of the same terms in another order must be one terminal, or diagrams explode."""
+    scaled = values * (2**_SPARE_BITS + 1)
+    return scaled - (scaled - values)
 
 
 def _with_weight_notes(program: Program, is_continuous: bool) -> Program:

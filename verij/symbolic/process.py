@@ -89,7 +89,7 @@ class SymbolicProcess:
 
     @property
     def rounding(self) -> float:
-        return self._steps.expectations.operations * 2.0**-53
+        return self._steps.expectations.rounding
 
     def error_after(self, steps: int, source: object) -> float:
         return steps * self.rounding
