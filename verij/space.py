@@ -162,8 +162,8 @@ class Space(Graph[S], Protocol[S]):
         It may stop early, once the states that have a rank are enough.
         """
 
-    def supervised(self, winning: S) -> "Space[S]":
-        """The closed loop from the winning initial states. The controller must be able to stay in `winning`."""
+    def supervised(self, winning: S, starts: S) -> "Space[S]":
+        """The closed loop from some winning states. The controller must be able to stay in `winning`."""
 
     def steered(self, ranks: Ranks[S]) -> "Space[S]":
         """The closed loop from the initial states that have a rank. It may go on to states that have none."""

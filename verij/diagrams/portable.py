@@ -11,6 +11,7 @@ from verij.program.expressions import Expr, Slot
 from verij.program.operators import Column
 
 FALSE_NODE, TRUE_NODE = 0, 1
+_FEW_VECTORS = 100
 
 
 @frozen
@@ -35,6 +36,8 @@ def diagram_of(count: int, variables: int, bit: Callable[[int], Column]) -> Diag
     """The set of `count` distinct bit vectors, of which `bit` gives one position at a time; variable 0 is on top."""
     if not count:
         return Diagram(np.zeros((0, 3), np.int64), FALSE_NODE)
+    if count <= _FEW_VECTORS:
+        return _diagram_of_few(count, variables, bit)
     words = [np.zeros(count, np.int64) for _ in range(variables // 62 + 1)]
     for variable in range(variables):
         words[variable // 62] |= bit(variable).astype(np.int64) << 61 - variable % 62
@@ -59,6 +62,22 @@ def diagram_of(count: int, variables: int, bit: Callable[[int], Column]) -> Diag
         total += len(pairs)
         words = [word[starts] for word in words[: variable // 62 + 1]]
     return Diagram(np.concatenate(layers), int(below[0]))
+
+
+def _diagram_of_few(count: int, variables: int, bit: Callable[[int], Column]) -> Diagram:
+    """Without numpy's cost for each call: it splits sets of vectors, which are the bits of an integer."""
+    matrix = np.array([bit(variable) for variable in range(variables)], np.bool_).reshape(variables, count)
+    ones = [int.from_bytes(row.tobytes(), "little") for row in np.packbits(matrix, axis=1, bitorder="little")]
+    numbers: dict[tuple[int, int, int], int] = {}
+
+    def node(variable: int, vectors: int) -> int:
+        if not vectors or variable == variables:
+            return TRUE_NODE if vectors else FALSE_NODE
+        low, high = node(variable + 1, vectors & ~ones[variable]), node(variable + 1, vectors & ones[variable])
+        return low if low == high else numbers.setdefault((variable, low, high), len(numbers) + 2)
+
+    root = node(0, 2**count - 1)
+    return Diagram(np.array(list(numbers), np.int64).reshape(-1, 3), root)
 
 
 def members(diagram: Diagram, variables: int) -> list[Column]:

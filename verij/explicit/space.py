@@ -122,12 +122,10 @@ class ExplicitSpace(ExplicitGraph):
         states = Mask(vertices[: own.states])
         return ExplicitSpace(self._store, initial, states, self.deadlocks & states, graph_of)
 
-    def supervised(self, winning: Mask) -> "ExplicitSpace":
-        initial = self.initial & winning
-
+    def supervised(self, winning: Mask, starts: Mask) -> "ExplicitSpace":
         def kept(steps: StepGraph) -> Column:
             return steps.reached(
-                initial.numbers, steps.attracted(self.states - winning, self.states, Force.ENVIRONMENT)
+                starts.numbers, steps.attracted(self.states - winning, self.states, Force.ENVIRONMENT)
             )
 
         def graph_of(step: Program | None) -> StepGraph:
@@ -136,7 +134,7 @@ class ExplicitSpace(ExplicitGraph):
 
         vertices = kept(self.steps)
         states = Mask(vertices[: self.steps.states])
-        return ExplicitSpace(self._store, initial, states, self.deadlocks & states, graph_of)
+        return ExplicitSpace(self._store, starts, states, self.deadlocks & states, graph_of)
 
     def labelled(self, step: Program) -> ExplicitExtension:
         """Each pair of a state and labels leads to the state's vertex, which now lies inside the step."""

@@ -36,6 +36,7 @@ def smaller(a: Bdd, b: Bdd) -> Bdd:
 class SymbolicGraph(ABC):
     initial: Bdd
     states: Bdd
+    _links_suffice = False  # whether, if there are any, every step that leads elsewhere is in one
 
     def __init__(self, encoding: Encoding, slots: tuple[Slot, ...]) -> None:
         self.encoding, self.slots = encoding, slots
@@ -59,10 +60,13 @@ class SymbolicGraph(ABC):
 
         whole, new = Link(self.post, self.pre), states
         while new and (is_forward or within - states):
+            before = states
             for link, states in sweep(self.links, states, step):  # noqa: B020
                 new = states
                 yield link, states
-            if new := step(whole, smaller(new, states)) - states:
+            if self.links and self._links_suffice:
+                new = states - before
+            elif new := step(whole, smaller(new, states)) - states:
                 yield whole, (states := states | new)
 
     def closure(self, states: Bdd, within: Bdd, is_forward: bool) -> Bdd:

@@ -79,7 +79,7 @@ class Machine:
         )
         self.passed: set[Node] = set()
         self.has_dropped = isinstance(program.nodes[0], Drop)  # whether any execution so far has been dropped
-        self._on_widening, self._is_game = on_widening, is_game
+        self._on_widening, self.is_game = on_widening, is_game
         self._stages: dict[int, Stage] = {}
         self._tables: dict[object, Table] = {}
         self._clusters: Clusters | None = None
@@ -101,7 +101,7 @@ class Machine:
         def on_widening(slots: Mapping[Slot, Bdd]) -> None:
             raise AssertionError(f"{next(iter(slots)).name} has outgrown the explored states")
 
-        other = Machine(self.encoding, program, on_widening, self._is_game)
+        other = Machine(self.encoding, program, on_widening, self.is_game)
         other.has_dropped = self.has_dropped
         for label in program.labels:
             self.encoding.widen(label, label.low, label.high)
@@ -127,6 +127,10 @@ class Machine:
                 self._in_detail(alarming, False, {}, entering)
                 self._rent = self._price + 1
         return self._in_detail(entering, keeps_sets, under.allowed if under else {}, {})
+
+    def expect_many_passes(self) -> None:
+        """Makes the next pass cluster the stages, however little they have been used."""
+        self._rent = self._price + 1
 
     def _in_detail(self, waiting: Sets, keeps_sets: bool, allowed: Sets, others: Sets) -> Pass:
         """`others` are kept up to date if slots get more bits."""
@@ -315,7 +319,11 @@ class Machine:
         graph = clustered(manager, graph, kept, players, is_interleaved)
         if not is_interleaved:
             return Clusters(graph, players, [])
-        return Clusters(united(manager, graph), players, links_of(manager, graph))
+        links = links_of(manager, graph)
+        if self.is_game:  # within a link, it matters who chooses only where a supervisor steps in
+            entered = {e.target for node in graph if players.get(node) is Chooser.CONTROLLER for e in graph[node]}
+            links = [clustered(manager, link, kept | entered, {}, False) for link in links]
+        return Clusters(united(manager, graph), players, links)
 
 
 def _chooses_first(program: Program) -> bool:

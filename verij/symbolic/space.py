@@ -44,6 +44,8 @@ def torn_states(machine: Machine, result: Pass) -> Sets:
 
 
 class SymbolicSpace(SymbolicGraph):
+    _links_suffice = True
+
     def __init__(
         self,
         start: Machine,
@@ -66,6 +68,8 @@ class SymbolicSpace(SymbolicGraph):
 
     @cached_property
     def _pass(self) -> Pass:
+        if self._step.is_game:
+            self._step.expect_many_passes()
         return self._step.run(self._expanded, keeps_sets=True, under=self._under)
 
     @cached_property
@@ -163,12 +167,12 @@ class SymbolicSpace(SymbolicGraph):
         allowed = {index: self._live[index] - losing[index] for index in entered & self._live.keys() if index >= 0}
         return Supervision(self._pass, allowed | {self._step.done: winning})
 
-    def supervised(self, winning: Bdd) -> "SymbolicSpace":
+    def supervised(self, winning: Bdd, starts: Bdd) -> "SymbolicSpace":
         def closed(states: Bdd) -> SymbolicSpace:
-            return SymbolicSpace(self._start, self._step, self._regions, initial, states, states, (self, winning))
+            return SymbolicSpace(self._start, self._step, self._regions, starts, states, states, (self, winning))
 
-        initial = self.initial & winning
-        return closed(closed(winning).closure(initial, winning, is_forward=True))
+        whole = closed(winning)
+        return whole if starts == winning else closed(whole.closure(starts, winning, is_forward=True))
 
     def steered(self, ranks: Ranks[Bdd]) -> "SymbolicSpace":
         def closed(states: Bdd) -> SymbolicSpace:

@@ -43,7 +43,7 @@ def close(model: Model, strategy: StoredRanks, is_reaching: bool, engine: str, n
     if is_broken:
         raise stale("the controller cannot keep this model within its states")
     if not is_reaching:
-        return replace(explored, space=space.supervised(ranks.states))
+        return replace(explored, space=space.supervised(ranks.states, space.initial & ranks.states))
     closed = space.steered(ranks)
     if closed.states - ranks.states:  # runs go on past the goal
         explored = explore(model, engine, assemble({0: Done(())}, 0, model.compilation().step.state), notes)

@@ -29,29 +29,30 @@ class Game:
             self._ranks = space.ranked(
                 Ranks(self.reached), self._open - self.unsafe, Force.CONTROLLER, lambda won: not space.initial - won
             )
-            self.winning_initial = space.initial & self._ranks.states
         else:
             marked = explored.satisfying(goal.marked, space.states - self.unsafe) if goal.marked else None
-            self.closed = self._supremal(marked)
-            self.winning_initial = self.closed.initial
+            self._ranks = Ranks(self._supremal(marked))
+        self.winning_initial = space.initial & self._ranks.states
 
-    def _supremal(self, marked: Any) -> Space[Any]:
+    def _supremal(self, marked: Any) -> Any:
         space, losing = self.space, self.unsafe
         while True:
             losing = space.attractor(losing, space.states, Force.ENVIRONMENT)
-            closed = space.supervised(space.states - losing)
-            if marked is None:
-                return closed
-            blocking = closed.states - closed.attractor(closed.states & marked, closed.states, Force.ANYONE)
+            winning = space.states - losing
+            if marked is None or not winning:
+                return winning
+            blocking = winning - space.supervised(winning, winning).attractor(winning & marked, winning, Force.ANYONE)
             if not blocking:
-                return closed
+                return winning
             self._blocking.append(blocking)
             losing |= blocking
 
     @cached_property
     def closed(self) -> Space[Any]:
         """The closed loop from the initial states that win; it ends where what must be reached has been."""
-        return self.space.steered(self._ranks)
+        if self.is_reaching:
+            return self.space.steered(self._ranks)
+        return self.space.supervised(self._ranks.states, self.winning_initial)
 
     @property
     def steps_needed(self) -> int:
