@@ -244,8 +244,10 @@ class Machine:
         while True:
             stage, here = self._stage(index), waiting[index]
             if table := next((each for each in stage.tables if not here <= each.known), None):
-                inputs = encoding.project(here - table.known, table.inputs, self.program.live(index))
-                table.learn(inputs)
+                needed = encoding.project(here, table.inputs, self.program.live(index))
+                if table is self._tables.get(node) and not self.program.has(Repeat):  # a loop comes back to it
+                    self._forget_if_outdated(table, needed)
+                table.learn(needed - table.known)
                 self._stages = {number: each for number, each in self._stages.items() if table not in each.tables}
             elif overflow := next((each for each in stage.overflows if here.meets(each.where)), None):
                 where = encoding.project(here & overflow.where, stage.slots, self.program.live(index))
@@ -259,6 +261,14 @@ class Machine:
                     self.passed.add(node)
                 self.has_dropped = self.has_dropped or here.meets(stage.dropped)
                 return stage
+
+    def _forget_if_outdated(self, table: Table, needed: Bdd) -> None:
+        """Where inputs seldom come again, as with clocks, each layer would otherwise pay for all earlier rows."""
+        bits = len(self.encoding.bits(table.inputs))
+        rows = needed.count(bits)
+        if 2 * (needed & table.known).count(bits) < rows and table.known.count(bits) > 2 * rows:
+            table.known = self.encoding.manager.false
+            table.words = {output: [table.known] for output in table.words}
 
     def _widen(self, slot: Slot, low: int, high: int, sets: list[Sets]) -> None:
         true, program = self.encoding.manager.true, self.program
