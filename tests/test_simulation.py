@@ -84,7 +84,59 @@ def test_the_keyboard_offers_only_what_the_controller_allows(tmp_path):
     shown = run(
         "simulate", pump, "--mode", "keyboard", "--controller", tmp_path / "c.json", answers="2\n0\n2\n0\n1\n0\n"
     ).stdout
-    assert "{1, 2} > 0\n  0 is not available: the controller forbids it" in shown
+    assert "{1, 2; forbidden: 0} > 0\n  0 is forbidden: the step ends where level <= 4 is false." in shown
+
+
+def test_a_forbidden_value_is_explained_by_the_environments_reply(write_model, tmp_path):
+    model = write_model("""int x; @Controller int go() { return VeriJ.random("go", 0, 3); }
+        void transition() { int by = x == 1 ? 4 : go(); assert by != 3;
+            x = by == 2 && VeriJ.NDChoice("trap") ? 4 : by == 2 ? 0 : by; }""")
+    answer("synth", model, "--safe", "x < 4", "-o", tmp_path / "c.json")
+    shown = run(
+        "simulate", model, "--seat", "controller", "--controller", tmp_path / "c.json", answers="1\n2\n3\n0\n"
+    ).stdout
+    for words in (
+        "{0; forbidden: 1, 2, 3} >",
+        "1 is forbidden: the step ends where the environment can make x < 4 false or cause an error.",
+        '2 is forbidden: after choice "trap" = true, the step ends where x < 4 is false.',
+        "3 is forbidden: the step throws AssertionError at M.java:4.",
+        "step 2",
+    ):
+        assert words in shown
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_controllers_seat_in_a_lost_game_of_nim(seed):
+    """The opponent always leaves heaps whose exclusive or is 0, which is Bouton's strategy."""
+    result = run(
+        "simulate", ROOT / "examples" / "nim", "--seat", "controller", "--seed", seed, "--json", answers="r\n" * 40
+    )
+    states = json.loads(result.stdout)["trace"]["states"]
+    assert states[-1]["outcome"] == "LOST" and "lost: the environment can keep" in result.stderr
+    assert all(a ^ b ^ c ^ d == 0 for a, b, c, d, _ in map(dict.values, states))
+
+
+def test_the_opponent_punishes_a_mistake_in_a_game_that_could_be_won(write_model):
+    model = write_model("""int x; @Controller boolean go() { return VeriJ.NDChoice("go"); }
+        void transition() { if (x > 0) x = VeriJ.random(0, 9) == 7 ? x + 1 : 0; else if (go()) x = 1; }""")
+    shown = run("simulate", model, "--seat", "controller", "--safe", "x < 4", answers="n\ny\n").stdout
+    assert "x: 0 -> 1\nthe environment can now force a win within 3 steps\n" in shown
+    assert shown.endswith("x: 3 -> 4\nlost: x < 4 is false\n")
+
+
+def test_the_environments_seat_against_a_supervisor(tmp_path):
+    options = [ROOT / "examples" / "nim", "-D", "HEAPS=3"]
+    answer("synth", *options, "-o", tmp_path / "c.json")
+    shown = run(
+        "simulate", *options, "--seat", "environment", "--controller", tmp_path / "c.json", answers="r\n" * 20
+    ).stdout
+    assert shown.endswith("reached: outcome == Outcome.WON\n")
+    assert {line.split()[0] for line in shown.splitlines() if "} >" in line} == {"choice"}
+
+
+@pytest.mark.parametrize("options", [["--seat", "controller", "--mode", "random"], ["--safe", "true"]])
+def test_options_of_a_game_that_would_be_ignored(options):
+    assert refusal("simulate", HIGHWAY, *options)["code"] == "usage"
 
 
 def test_a_model_that_offers_no_choice_does_not_run_for_ever(write_model):

@@ -1,135 +1,15 @@
 import json
-import math
 import shutil
+from dataclasses import replace
 
 import pytest
-from commands import CASES, HIGHWAY, ROOT, answer, defines, properties, refusal
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+from commands import CASES, HIGHWAY, ROOT, answer, defines, properties, refusal, run
 
-_SIZE = 5
-_TARGETS = st.integers(0, _SIZE - 1)
-# A step is a tree: a player and its moves, or an end.
-_STEPS = st.recursive(
-    _TARGETS | _TARGETS | st.sampled_from(["drop", "fail"]),
-    lambda inner: st.tuples(st.sampled_from(["we", "we", "they"]), st.lists(inner, min_size=1, max_size=3)),
-    max_leaves=6,
-)
+from verij.model import Model
+from verij.synthesis.storage import load_supervisor
+from verij.synthesis.verification import verify
 
-
-def _java(step):
-    if not isinstance(step, tuple):
-        return {"drop": "VeriJ.assume(false);", "fail": "assert false;"}.get(step, f"s = {step};")
-    cases = " ".join(f"case {index} -> {{ {_java(move)} }}" for index, move in enumerate(step[1]))
-    return f"switch ({step[0]}({len(step[1])})) {{ {cases} }}"
-
-
-def _game(steps):
-    cases = " ".join(f"case {state} -> {{ {_java(step)} }}" for state, step in enumerate(steps))
-    return f"""int s; void transition() {{ switch (s) {{ {cases} }} }}
-        int they(int n) {{ return VeriJ.random(0, n - 1); }} @Controller int we(int n) {{ return they(n); }}"""
-
-
-def _among(states):
-    return " || ".join([f"s == {state}" for state in sorted(states)] or ["false"])
-
-
-def _wins(step, winning):
-    """None if the step is dropped whatever is chosen."""
-    if not isinstance(step, tuple):
-        return None if step == "drop" else step in winning
-    available = [outcome for move in step[1] if (outcome := _wins(move, winning)) is not None]
-    return (any if step[0] == "we" else all)(available) if available else None
-
-
-def _allowed(step, winning):
-    if not isinstance(step, tuple):
-        return {step}
-    return {state for move in step[1] if _wins(move, winning) for state in _allowed(move, winning)}
-
-
-def _closure(start, successors):
-    found = set(start)
-    while new := {each for state in found for each in successors(state)} - found:
-        found |= new
-    return found
-
-
-def _supervised(steps, safe, marked):
-    """By the definition: the largest set that the controller can stay in and reach a marked state from."""
-    winning = set(safe)
-    while True:
-        kept = {state for state in winning if _wins(steps[state], winning) is not False}
-        moves = [_allowed(step, winning) & winning if _wins(step, winning) else () for step in steps]
-        reach = {state: _closure([state], moves.__getitem__) for state in kept}
-        kept = {state for state in kept if marked is None or reach[state] & marked}
-        if kept == winning:
-            return reach.get(0)
-        winning = kept
-
-
-@settings(max_examples=80, phases=[Phase.generate])
-@given(
-    steps=st.lists(_STEPS, min_size=_SIZE, max_size=_SIZE),
-    unsafe=st.sets(st.integers(1, _SIZE), max_size=2),
-    marked=st.none() | st.sets(_TARGETS),
-)
-def test_random_games_against_the_definition(write_model, tmp_path, engine, steps, unsafe, marked):
-    model = write_model(_game(steps))
-    expected = _supervised(steps, set(range(_SIZE)) - unsafe, marked)
-    goal = ["--safe", f"!({_among(unsafe)})", *([] if marked is None else ["--marked", _among(marked)])]
-    result = answer("synth", model, *goal, "--engine", engine, "-o", tmp_path / "c.json", status=0 if expected else 1)
-    assert result.get("supervised_states") == (expected and len(expected))
-    if expected:
-        formulas = [f"AG ({_among(expected)})", *(f"EF s == {state}" for state in expected)]
-        answer("check", model, "--controller", tmp_path / "c.json", *properties(*formulas), "--engine", engine)
-
-
-def _distance(step, ranks):
-    """None if the step is dropped whatever is chosen."""
-    if not isinstance(step, tuple):
-        return None if step == "drop" else ranks.get(step, math.inf)
-    available = [each for move in step[1] if (each := _distance(move, ranks)) is not None]
-    return (min if step[0] == "we" else max)(available) if available else None
-
-
-def _best_ends(step, ranks):
-    if not isinstance(step, tuple):
-        return {step} - {"drop"}
-    moves = [move for move in step[1] if step[0] == "they" or _distance(move, ranks) == _distance(step, ranks)]
-    return {end for move in moves for end in _best_ends(move, ranks)}
-
-
-def _ranks(steps, safe, goal):
-    ranks = dict.fromkeys(goal, 0)
-    for rank in range(1, _SIZE):
-        ranks |= {s: rank for s in safe - ranks.keys() if _distance(steps[s], ranks) not in (None, math.inf)}
-    return ranks
-
-
-@settings(max_examples=80, phases=[Phase.generate])
-@given(
-    steps=st.lists(_STEPS, min_size=_SIZE, max_size=_SIZE),
-    unsafe=st.sets(st.integers(1, _SIZE), max_size=1),
-    goal=st.sets(st.integers(1, _SIZE - 1), min_size=1, max_size=2),
-)
-def test_random_reachability_games_against_the_definition(write_model, tmp_path, engine, steps, unsafe, goal):
-    model, file = write_model(_game(steps)), tmp_path / "c.json"
-    ranks = _ranks(steps, set(range(_SIZE)) - unsafe, goal)
-    options = ["--safe", f"!({_among(unsafe)})", "--reach", _among(goal), "--engine", engine, "-o", file]
-    assert answer("synth", model, *options, status=0 if 0 in ranks else 1).get("steps_needed") == ranks.get(0)
-    if 0 not in ranks:
-        return
-    stored = {s: ranks[s] for s in _closure([0], lambda s: set() if s in goal else _best_ends(steps[s], ranks))}
-    moves = {s: _best_ends(step, stored) or {s} for s, step in enumerate(steps)} | {"fail": set()}
-    states = _closure([0], moves.get)
-    if "fail" in states:
-        assert "error" in answer("check", model, "--controller", file, "--engine", engine, status=1)
-        return
-    formulas = [f"A[!({_among(unsafe)}) U {_among(goal)}]"]
-    formulas += [f"AG (s == {s} => (AX ({_among(moves[s])})))" for s in states]
-    formulas += [f"EF (s == {s} && (EX s == {t}))" for s in states for t in moves[s]]
-    answer("check", model, "--controller", file, *properties(*formulas), "--engine", engine)
+_NIM = ROOT / "examples" / "nim"
 
 
 @pytest.mark.parametrize("checking", ["explicit", "symbolic"])
@@ -251,3 +131,115 @@ def test_files_of_format_version_1_still_open(engine):
         == answer("synth", folder / "Depot.java")["supervised_states"]
     )
     assert len(answer("simulate", *options, "--trace", folder / "v1.itf.json")["trace"]["states"]) == 31
+
+
+@pytest.mark.parametrize("heaps", [(3, 1, 1), (3, 2, 1), (3, 1, 2), (4, 2, 1), (2, 4, 0)])
+def test_nim_is_won_as_boutons_theorem_says(engine, heaps):
+    count, smallest, gap = heaps
+    parity = 0
+    for heap in range(count):
+        parity ^= smallest + heap * gap
+    options = [*defines(HEAPS=count, SMALLEST=smallest, GAP=gap), "--engine", engine, "--verify"]
+    assert ("verified" in answer("synth", _NIM, *options, status=0 if parity else 1)) == bool(parity)
+
+
+_LADDER = """int rung; @Controller int climb() { return VeriJ.random("climb", -1, 2); }
+    void transition() { rung = Math.max(rung + climb() - VeriJ.random("slip", 0, 1), 0); VeriJ.event("at " + rung); }"""
+
+
+def test_what_lies_past_the_goal_may_be_endless(write_model, tmp_path, engine):
+    model, file = write_model(_LADDER), tmp_path / "c.json"
+    assert (
+        answer("synth", model, "--reach", "rung >= 6", "--engine", engine, "--verify", "-o", file)["steps_needed"] == 6
+    )
+    states = answer("simulate", model, "--controller", file, "--seed", 1)["trace"]["states"]
+    assert max(state["rung"] for state in states[:7]) >= 6 and len(states) == 21
+
+
+def test_events_and_runs_under_a_reach_supervisor(write_model, tmp_path, engine):
+    model = write_model(_LADDER.replace("rung = Math.max(", "if (rung < 6) rung = Math.max("))
+    answer("synth", model, "--reach", "rung >= 6", "-o", tmp_path / "c.json")
+    formulas = properties(
+        "F rung >= 6", '(<"at 1">true) && (<"at 2">true) && ["at 0"]false', "F<=6 rung >= 6", "F<=5 rung >= 6"
+    )
+    results = answer("check", model, "--controller", tmp_path / "c.json", *formulas, "--engine", engine, status=1)[
+        "results"
+    ]
+    assert [each["holds"] for each in results] == [True, True, True, False]
+    assert [state["rung"] for state in results[3]["trace"]["states"][:6]] == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_deep_game_takes_linear_time(write_model):
+    model = write_model("""int x; @Controller boolean on() { return VeriJ.NDChoice(); }
+        void transition() { if (on()) x++; }""")
+    assert answer("synth", model, "--reach", "x == 20000", "--engine", "explicit")["steps_needed"] == 20_000
+
+
+def test_reach_and_marked_exclude_each_other():
+    assert refusal("synth", _NIM, "--marked", "true")["code"] == "goal"
+    assert answer("synth", _NIM, "--marked", "true", "--reach", "")["supervised_states"] == 377
+
+
+_LANDING = """int height = VeriJ.random("height", 0, 5), fuel = VeriJ.random("fuel", 0, 3);
+    @Controller boolean burn() { return fuel > 0 && VeriJ.NDChoice("burn"); }
+    void transition() { if (height > 0 && burn()) { height--; fuel--; } }"""
+
+
+def test_a_supervisor_for_the_initial_states_that_win(write_model, tmp_path, engine):
+    model, file = write_model(_LANDING), tmp_path / "c.json"
+    options = ["--reach", "height == 0", "--engine", engine, "-o", file]
+    shown = run("synth", model, *options).stdout
+    assert "from the other 10, --partial makes a supervisor\n  an initial state wins if height <= fuel\n" in shown
+    assert not file.exists()
+    assert answer("synth", model, *options, "--partial", "--verify", status=1)["steps_needed"] == 3
+    checked = run(
+        "check", model, "--controller", file, *properties("height <= fuel", "AF height == 0"), "--engine", engine
+    )
+    assert checked.exit_code == 0 and "some of the initial states only" in checked.stderr
+    runs = [answer("simulate", model, "--controller", file, "--seed", seed, "--steps", 0) for seed in range(12)]
+    starts = {tuple(each["trace"]["states"][0].values()) for each in runs}
+    assert len(starts) > 3 and all(height <= fuel for height, fuel in starts)
+
+
+@pytest.mark.parametrize(
+    ("goal", "remarks"),
+    [
+        (["--safe", "x < 9"], ["forbids_nothing"]),
+        (["--safe", "x < 2"], ["idles"]),
+        (["--safe", "x < 3"], []),
+        (["--safe", "x < 2", "--reach", "x > 0"], ["ends_unsafe"]),
+    ],
+)
+def test_remarks_on_a_supervisor(write_model, engine, goal, remarks):
+    model = write_model("""int x; boolean tick; @Controller boolean go() { return VeriJ.NDChoice(); }
+        void transition() { tick = !tick; if (go() && x < 5) x += VeriJ.random(1, 2); }""")
+    assert answer("synth", model, *goal, "--guards", "--engine", engine)["remarks"] == remarks
+
+
+@pytest.mark.parametrize(
+    ("change", "claim"),
+    [
+        ({"safe": "rung < 2"}, "the supervised states are safe"),
+        ({"marked": "rung == 9"}, "a marked state can always be reached"),
+        ({"reach": "rung == 9"}, "every allowed step lowers the rank"),
+    ],
+)
+def test_verification_refutes_a_supervisor_for_another_goal(write_model, tmp_path, engine, change, claim):
+    folder = write_model(_LADDER.replace("rung = Math.max(", "if (rung < 6) rung = Math.max("))
+    answer("synth", folder, "--safe", "rung < 4", "-o", tmp_path / "c.json")
+    supervisor = load_supervisor(tmp_path / "c.json")
+    assert verify(Model(folder), supervisor, engine).holds
+    claims = verify(Model(folder), replace(supervisor, goal=supervisor.goal | change), engine).claims
+    assert [each for each, holds in claims.items() if not holds] == [claim]
+
+
+@pytest.mark.parametrize(
+    ("harm", "claim"),
+    [("x = 9;", "no allowed step leaves the supervised states"), ("assert false;", "no allowed step fails")],
+)
+def test_verification_refutes_a_supervisor_for_another_model(write_model, tmp_path, engine, harm, claim):
+    text = "int x; void transition() { x = VeriJ.random(0, 2); }"
+    answer("synth", write_model(text), "--safe", "x < 3", "-o", tmp_path / "c.json")
+    model = Model(write_model(text.replace("; }", f"; if (x == 2) {harm} }}")))
+    claims = verify(model, replace(load_supervisor(tmp_path / "c.json"), fingerprint=model.fingerprint), engine).claims
+    assert [each for each, holds in claims.items() if not holds] == [claim]

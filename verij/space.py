@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
-from verij.diagrams.portable import CodedSet, StoredSet
+from verij.diagrams.portable import CodedSet, StoredRanks, StoredSet
 from verij.errors import LimitReached, Position, Refusal, unsupported
 from verij.frozen import frozen
 from verij.limits import watch
@@ -81,6 +81,16 @@ class RegionFails(Exception):
 
     def __init__(self, program: Program, state: State) -> None:
         self.program, self.state = program, state
+
+
+class Decisions(NamedTuple):
+    """What a supervisor allows in steps from some states."""
+
+    step: Program
+    sources: CodedSet
+    # For each of the controller's nodes, the allowed points and values, over its live slots and its own. A table is
+    # right at the points that such a step can get to under supervision, and for values between the choice's bounds.
+    tables: dict[int, CodedSet]
 
 
 class Move(NamedTuple, Generic[S]):
@@ -167,6 +177,9 @@ class Space(Graph[S], Protocol[S]):
 
     def steered(self, ranks: Ranks[S]) -> "Space[S]":
         """The closed loop from the initial states that have a rank. It may go on to states that have none."""
+
+    def decisions(self, strategy: StoredRanks, sources: S) -> Decisions:
+        """Not for a closed loop. Steps from the sources must have been explored, and the strategy must win them."""
 
     def labelled(self, step: Program) -> Extension[S]:
         """Remembers the labels that this form of the step gives: all 0 at the start, and when a deadlock repeats."""

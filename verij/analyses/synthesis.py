@@ -1,15 +1,31 @@
-"""Synthesises a supervisor."""
+"""Synthesises a supervisor, or shows why there is none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from verij.analyses.errors import error_trace
 from verij.engines import explore
+from verij.limits import watch
 from verij.model import Model
 from verij.program.graph import Choose, Chooser
 from verij.simulation.trace import Trace
+from verij.synthesis.defeat import Defeat, defeat_of, opponent_of
 from verij.synthesis.game import Game
 from verij.synthesis.goals import Goal
-from verij.synthesis.supervisor import Supervisor, supervisor_of
+from verij.synthesis.supervisor import Supervisor, supervised_set, supervisor_of
+
+if TYPE_CHECKING:
+    from verij.synthesis.guards import Description, Effort, Guards
+
+
+@dataclass
+class Wishes:
+    """What is wanted beyond the verdict."""
+
+    supervisor: bool = False
+    partial: bool = False  # a supervisor for the winning initial states, even if some others lose
+    guards: "Effort | None" = None
+    java_class: str = ""
 
 
 @dataclass
@@ -20,13 +36,22 @@ class SynthesisResult:
     realizable: bool = False
     initial_states: int = 0
     winning_initial_states: int = 0
+    has_controller: bool = True  # whether any step lets the controller choose
+    defeat: Defeat | None = None
+    winning_starts: "Description | None" = None  # if only some initial states win
+    # The rest is about the supervisor, if there is one.
+    is_supervised: bool = False
     supervised_states: int | None = None  # unless the goal is to reach something
     steps_needed: int | None = None  # if it is
-    has_controller: bool = True  # whether any step lets the controller choose
+    remarks: list[str] = field(default_factory=list)  # "forbids_nothing", "idles", "ends_unsafe"
     supervisor: Supervisor | None = None
+    guards: "Guards | None" = None
+    java: str = ""
 
 
-def synthesize(model: Model, goal: Goal, engine: str = "auto", keeps_supervisor: bool = True) -> SynthesisResult:
+def synthesize(model: Model, goal: Goal, engine: str = "auto", wishes: Wishes | None = None) -> SynthesisResult:
+    wanted = wishes or Wishes()
+
     def work() -> SynthesisResult:
         explored = explore(model, engine, within=goal.undecided())
         space, result = explored.space, SynthesisResult(explored.engine, goal.texts)
@@ -39,13 +64,55 @@ def synthesize(model: Model, goal: Goal, engine: str = "auto", keeps_supervisor:
         )
         result.initial_states, result.winning_initial_states = map(space.count, (space.initial, game.winning_initial))
         result.realizable = result.initial_states == result.winning_initial_states
-        if result.realizable:
-            if game.is_reaching:
-                result.steps_needed = game.steps_needed
-            else:
-                result.supervised_states = space.count(game.closed.states)
-            if keeps_supervisor:
-                result.supervisor = supervisor_of(model, goal.texts, space, game.controllers_ranks())
+        if result.realizable or (wanted.partial and game.winning_initial):
+            _describe_supervisor(model, goal, game, wanted, result)
+        if not result.realizable:
+            result.defeat = defeat_of(model, goal.texts, game)
+            if game.winning_initial and wanted.guards:
+                from verij.synthesis.guards import described
+
+                losing = space.initial - game.winning_initial
+                result.winning_starts = described(model, space, game.winning_initial, losing, wanted.guards)
         return result
+
+    return model.attempt(work)
+
+
+def _describe_supervisor(model: Model, goal: Goal, game: Game, wanted: Wishes, result: SynthesisResult) -> None:
+    space, result.is_supervised = game.space, True
+    if game.is_reaching:
+        result.steps_needed = game.steps_needed
+        result.remarks += ["ends_unsafe"] * game.may_end_unsafe()
+        size = space.count(space.states)
+    else:
+        result.supervised_states = size = space.count(game.closed.states)
+        result.remarks += ["forbids_nothing"] if game.forbids_nothing() else ["idles"] * (size == 1)
+    effort = (
+        wanted.guards if wanted.guards and wanted.guards.admits(size, len(model.compilation().step.state)) else None
+    )
+    if not (wanted.supervisor or wanted.java_class or effort):
+        return
+    result.supervisor = supervisor = supervisor_of(model, goal.texts, space, game.controllers_ranks())
+    strategy, sources = supervised_set(model, supervisor), game.closed.states - game.reached
+    if effort:
+        from verij.synthesis.guards import guards_of
+
+        result.guards = guards = guards_of(model, strategy, space, sources, effort)
+        if guards and not (guards.is_sample or "forbids_nothing" in result.remarks or "idles" in result.remarks):
+            result.remarks += ["idles"] * (guards.leave_one_value and not game.is_reaching)
+            result.remarks += ["forbids_nothing"] * (not any(each.restricted for each in guards.choices))
+    if wanted.java_class:
+        from verij.synthesis.java import java_source
+
+        watch().begin("writing Java")
+        result.java = java_source(model, supervisor, space.decisions(strategy, sources), wanted.java_class)
+
+
+def opponent(model: Model, goal: Goal) -> Supervisor | None:
+    """The environment's strategy, for every state from which it can win. None if the constructor can fail."""
+
+    def work() -> Supervisor | None:
+        explored = explore(model, "auto", within=goal.undecided())
+        return None if explored.failure else opponent_of(model, goal.texts, Game(explored, goal), is_complete=True)[0]
 
     return model.attempt(work)

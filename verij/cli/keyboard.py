@@ -6,11 +6,12 @@ import sys
 from itertools import count
 from pathlib import Path
 
+from verij.cli.refereeing import Referee
 from verij.cli.session import Output
 from verij.errors import Interrupted, Refusal
 from verij.files import check_writable
 from verij.limits import on_interrupt
-from verij.program.graph import Choose
+from verij.program.graph import Choose, Chooser
 from verij.program.operators import DOUBLE
 from verij.reports.style import faint, plain
 from verij.reports.traces import (
@@ -23,7 +24,7 @@ from verij.reports.traces import (
     step_title,
 )
 from verij.simulation.itf import save_trace
-from verij.simulation.simulator import Simulator
+from verij.simulation.simulator import FORBIDDEN, Simulator
 from verij.simulation.trace import Answer, Choice
 
 _HELP = "Type a value, or: r random, u undo, p print the state, s [FILE] save, q quit, ? help."
@@ -37,7 +38,12 @@ class _Quit(Exception):
 
 
 class Keyboard:
-    def __init__(self, simulator: Simulator, output: Output, chance: random.Random, file: Path | None) -> None:
+    def __init__(
+        self, simulator: Simulator, output: Output, chance: random.Random, file: Path | None, seat: str | None
+    ) -> None:
+        """With a seat, the other side's choices are made at random among those that the strategy leaves."""
+        self._seat, self._referee = seat, simulator.strategy and Referee(simulator, simulator.strategy)
+        self._standing, self._is_over = "", False
         self._simulator, self._output, self._chance, self._file = simulator, output, chance, file
         self._asked: list[tuple[int, list[Answer]]] = []  # the points to which undo goes back
         self._is_saved = True
@@ -64,11 +70,15 @@ class Keyboard:
         silent: set[str] = set()  # the states since the last question
         while steps is None or len(trace.steps) <= steps:
             questions = len(self._asked)
-            if not trace.error and simulator.begin():
+            if not (trace.error or self._is_over) and simulator.begin():
                 self._step()
                 silent = silent if len(self._asked) == questions else set()
                 state = repr(trace.steps[-1].state) if trace.steps else ""
-                if trace.error or (state not in silent and (len(silent) < _MAX_SILENT_STEPS or steps is not None)):
+                if (
+                    trace.error
+                    or self._is_over
+                    or (state not in silent and (len(silent) < _MAX_SILENT_STEPS or steps is not None))
+                ):
                     silent.add(state)
                     continue
                 self._say("The model goes on without offering any choice.")
@@ -88,17 +98,25 @@ class Keyboard:
         previous = trace.steps[-1] if trace.steps else None
         self._say(*effect_lines(simulator.finish(), previous, self._output.has_colour))
         self._is_saved = not self._asked
+        if self._referee and self._seat:
+            standing, self._is_over = self._referee.standing()
+            self._say(*([standing] if standing != self._standing else []))
+            self._standing = standing
 
     def _choose(self, node: Choose) -> None:
         simulator = self._simulator
+        if self._seat and (self._seat == "controller") != (node.chooser is Chooser.CONTROLLER):
+            self._say(choice_line(simulator.answer(simulator.random_answer(self._chance))))
+            return
         options = () if node.slot.sort is DOUBLE else simulator.options()
-        listed = (
-            [simulator.described(each) for each in options if not simulator.objection(each)]
-            if len(options) <= _MAX_LISTED
-            else []
+        objections = {each: simulator.objection(each) for each in options} if len(options) <= _MAX_LISTED else {}
+        listed, forbidden = (
+            [simulator.described(each) for each, objection in objections.items() if objection == kind]
+            for kind in ("", FORBIDDEN)
         )
-        if len(listed) == 1:
-            self._say(choice_line(simulator.answer(listed[0].value)) + faint(" the only value available"))
+        marks = f"; forbidden: {', '.join(map(answer_text, forbidden))}" if forbidden else ""
+        if len(listed) == 1 and not (forbidden and self._seat):
+            self._say(choice_line(simulator.answer(listed[0].value)) + faint(f" the only value available{marks}"))
             return
         example = listed[0] if listed else simulator.described(options[0] if options else 0)
         offer = (
@@ -108,13 +126,17 @@ class Keyboard:
             if options
             else "a real number"
         )
-        text = self._read(f"  {choice_title(example)} {faint(f'[{node.at}]')} {{{offer}}} > ")
+        text = self._read(f"  {choice_title(example)} {faint(f'[{node.at}]')} {{{offer}{marks}}} > ")
         if self._command(text, node):
             return
-        value = _parsed(text, example, listed)
+        value = _parsed(text, example, listed + forbidden)
         if value is None:
             self._say(f"  '{plain(text)}' is not an answer. {_HELP}")
-        elif objection := simulator.objection(value):
+        elif (objection := simulator.objection(value)) == FORBIDDEN and self._referee:
+            is_step = bool(simulator.trace.steps)
+            reason = self._referee.explanation(value) if is_step else "it leads to no initial state that wins"
+            self._say(f"  {plain(text)} is forbidden: {reason}.")
+        elif objection:
             self._say(f"  {plain(text)} is not available: {objection}.")
         else:
             self._answer(value)
@@ -142,6 +164,7 @@ class Keyboard:
                 raise _Quit
             case "u" | "undo" if self._asked:
                 self._simulator.go_back(*self._asked.pop())
+                self._standing, self._is_over = "", False
                 self._say(
                     f"  undone: back in {step_title(len(steps))}", *(state_lines(steps[-1].state) if steps else ())
                 )

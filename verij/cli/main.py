@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,6 +15,16 @@ from verij.cli import options
 from verij.cli.session import INTERRUPTED, Output, Request
 
 _INTERNAL_FAULT = 70
+
+
+def _goal(command: Callable[..., None]) -> Callable[..., None]:
+    for name, meaning in (
+        ("--reach", "What must come true, with --safe true until then."),
+        ("--marked", "What must stay reachable."),
+        ("--safe", "What must be true in every state."),
+    ):
+        command = click.option(name, metavar="EXPR", help=meaning)(command)
+    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -54,14 +65,19 @@ def check(request: Request, output: Output, **given: Any) -> int:
 
 
 @verij.command()
-@click.option("--safe", metavar="EXPR", help="What must be true in every state.")
-@click.option("--marked", metavar="EXPR", help="What must stay reachable.")
-@click.option("--reach", metavar="EXPR", help="What must come true, with --safe true until then.")
+@_goal
 @click.option("-o", "--output", "target", type=options.FILE, help="Write the supervisor to this file.")
+@click.option(
+    "--emit", type=click.Choice(["java"]), help="Write it as a class: to -o NAME.java, or as MODELSupervisor."
+)
+@click.option("--guards/--no-guards", default=None, help="Show what it forbids.  [default: briefly, if it is small]")
+@click.option("--partial", is_flag=True, help="If only some initial states win, make the supervisor for those.")
+@click.option("--verify", is_flag=True, help="Check the supervisor against the goal by another route.")
+@options.trace_out
 @options.engine
 @options.on_model
 def synth(request: Request, output: Output, **given: Any) -> int:
-    """Synthesise the most permissive supervisor."""
+    """Synthesise a supervisor, or show why there is none."""
     from verij.cli.synthesising import synth
 
     return synth(request, output, **given)
@@ -76,6 +92,12 @@ def synth(request: Request, output: Output, **given: Any) -> int:
     "--steps", type=click.IntRange(0), metavar="N", help="Stop after this many steps.  [default: 20 at random]"
 )
 @click.option("--trace", type=options.FILE, help="The recording to replay.")
+@click.option(
+    "--seat",
+    type=click.Choice(["controller", "environment"]),
+    help="Make this side's choices only. Without --controller, the environment plays its best against the goal.",
+)
+@_goal
 @options.controller
 @options.trace_out
 @options.chart

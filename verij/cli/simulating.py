@@ -1,6 +1,7 @@
 """verij simulate."""
 
 import random
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from verij.simulation.itf import load_trace, save_trace
 from verij.simulation.modes import random_run, replay
 from verij.simulation.simulator import Simulator
 from verij.simulation.trace import Step
+from verij.synthesis.closing import PartialSupervisor
 from verij.synthesis.storage import load_supervisor
 
 _RANDOM_STEPS = 20
@@ -30,9 +32,17 @@ def simulate(
     controller: Path | None,
     trace_out: Path | None,
     chart: Path | None,
+    seat: str | None,
+    **goal: str | None,
 ) -> int:
     check_chart(chart)
-    mode = mode or ("trace" if trace else "random")
+    mode = mode or ("trace" if trace else "keyboard" if seat else "random")
+    has_opponent = seat == "controller" and controller is None
+    if seat and mode != "keyboard":
+        raise Refusal("usage", f"--seat has no use in {mode} mode", remedy="leave out --mode and --trace")
+    if not has_opponent and (parts := [part for part, text in goal.items() if text is not None]):
+        remedy = "give --seat controller, without --controller, to play against that goal's best opponent"
+        raise Refusal("usage", f"--{parts[0]} has no use here", remedy=remedy)
     if (mode == "trace") != (trace is not None):
         message = "--mode trace needs a recording" if trace is None else f"--trace has no use in {mode} mode"
         raise Refusal("usage", message, remedy="give --trace FILE to replay a run, or --trace-out FILE to record one")
@@ -44,7 +54,15 @@ def simulate(
         (recording.defines if recording else {}) | request.defines,
         request.main or (recording.model if recording else None),
     )
-    simulator = Simulator(model, load_supervisor(controller) if controller else None)
+    strategy = load_supervisor(controller) if controller else None
+    if has_opponent:
+        from verij.analyses.synthesis import opponent
+        from verij.synthesis.goals import Goal
+
+        strategy = opponent(model, Goal(model, goal))
+    elif strategy and strategy.is_partial:
+        warnings.warn(PartialSupervisor(), stacklevel=1)
+    simulator = Simulator(model, strategy)
     seed = random.randrange(10**6) if seed is None else seed
     facts = {} if recording else {"seed": seed}
     output.say([f"seed {seed}"] if facts else [])
@@ -54,7 +72,7 @@ def simulate(
         elif mode == "random":
             _show(output, simulator, random_run(simulator, seed, _RANDOM_STEPS if steps is None else steps))
         else:
-            Keyboard(simulator, output, random.Random(seed), trace_out).play(steps)
+            Keyboard(simulator, output, random.Random(seed), trace_out, seat).play(steps)
     except (VerijError, BrokenPipeError):
         output.partial = facts | {"trace": trace_json(simulator.trace)} if output.as_json else {}
         if simulator.trace.steps and not recording:  # a replay that fails must not replace a recording

@@ -100,6 +100,25 @@ def members(diagram: Diagram, variables: int) -> list[Column]:
     return columns[::-1]
 
 
+def sampled(diagram: Diagram, variables: int, count: int, chance: "np.random.Generator") -> list[Column]:
+    """Like `members`, for that many of them, drawn uniformly and independently."""
+    nodes = np.concatenate(([[variables, 0, 0], [variables, 1, 1]], diagram.nodes))
+    shares = np.zeros(len(nodes))  # logarithms of the share of all vectors that each node accepts
+    shares[FALSE_NODE] = -np.inf
+    order = np.argsort(-nodes[:, 0], kind="stable")[2:]
+    for layer in np.split(order, np.flatnonzero(np.diff(nodes[order, 0])) + 1):
+        shares[layer] = np.logaddexp(shares[nodes[layer, 1]], shares[nodes[layer, 2]]) - np.log(2)
+    at, columns = np.full(count, diagram.root), []
+    for variable in range(variables):
+        watch().poll()
+        is_tested = nodes[at, 0] == variable
+        bits = chance.random(count) < np.where(is_tested, np.exp(shares[nodes[at, 2]] - shares[at]), 1) / 2
+        bits |= is_tested & (nodes[at, 1] == FALSE_NODE)
+        at = np.where(is_tested, nodes[at, 1 + bits], at)
+        columns.append(bits)
+    return columns
+
+
 SIGN = 63
 
 

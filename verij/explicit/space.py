@@ -1,20 +1,21 @@
 """The explicit engine's answers. The graph of the steps is built when it is first needed."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from verij.diagrams.portable import CodedSet, Diagram, coding_for, diagram_of
+from verij.diagrams.portable import CodedSet, StoredRanks
 from verij.explicit.batch import BatchRunner
+from verij.explicit.coding import coded_rows
 from verij.explicit.graphs import ExplicitExtension, ExplicitGraph, Mask, StepGraph
 from verij.explicit.store import StateStore
 from verij.explicit.table import RowTable
 from verij.limits import watch
-from verij.program.expressions import Expr, Slot
+from verij.program.expressions import Expr
 from verij.program.graph import Node, Program, State
-from verij.program.operators import DOUBLE, REF, Column, column_bits
-from verij.space import Force, Ranks, Region, Task
+from verij.program.operators import Column
+from verij.space import Decisions, Force, Ranks, Region, Task
 
 
 def _step_graph(store: StateStore, task: Task, step: Program, expanded: int, deadlocks: Column) -> StepGraph:
@@ -60,10 +61,11 @@ class ExplicitSpace(ExplicitGraph):
         states: Mask,
         deadlocks: Mask,
         graph_of: Callable[[Program | None], StepGraph],
+        step: Program | None = None,
     ) -> None:
-        """`graph_of` takes another form of the step, or None for the one that was explored."""
+        """`graph_of` takes another form of the step, or None for the `step` that was explored, in an open loop."""
         self.initial, self.states, self.deadlocks = initial, states, deadlocks
-        self._store, self._graph_of = store, graph_of
+        self._store, self._graph_of, self._step = store, graph_of, step
 
     @staticmethod
     def explored(
@@ -77,7 +79,7 @@ class ExplicitSpace(ExplicitGraph):
             return _step_graph(store, task, step or task.step, expanded, np.flatnonzero(stuck))
 
         first, everything = Mask(np.arange(len(store)) < initial), Mask(np.ones(len(store), np.bool_))
-        return ExplicitSpace(store, first, everything, Mask(stuck), graph_of)
+        return ExplicitSpace(store, first, everything, Mask(stuck), graph_of, task.step)
 
     @cached_property
     def steps(self) -> StepGraph:
@@ -124,9 +126,7 @@ class ExplicitSpace(ExplicitGraph):
 
     def supervised(self, winning: Mask, starts: Mask) -> "ExplicitSpace":
         def kept(steps: StepGraph) -> Column:
-            return steps.reached(
-                starts.numbers, steps.attracted(self.states - winning, self.states, Force.ENVIRONMENT)
-            )
+            return steps.reached(starts.numbers, steps.attracted(self.states - winning, self.states, Force.ENVIRONMENT))
 
         def graph_of(step: Program | None) -> StepGraph:
             steps = self._graph_of(step) if step else self.steps
@@ -156,28 +156,16 @@ class ExplicitSpace(ExplicitGraph):
 
     def coded(self, states: Mask, parts: Sequence[Mask] = ()) -> CodedSet:
         numbers = states.numbers
+        subsets = [each.flags[numbers] for each in (states, *parts)]
+        return coded_rows(self._store.packing.slots, lambda slot: self._store.column(slot, numbers), subsets)
 
-        @lru_cache(maxsize=1)
-        def codes(slot: Slot) -> tuple[Column, list[int]]:
-            values = self._store.column(slot, numbers)
-            if slot.sort is DOUBLE:
-                distinct, places = np.unique(column_bits(values), return_inverse=True)
-                return places, distinct.tolist()
-            return np.searchsorted(sorted(slot.targets), values) if slot.sort is REF else values.astype(np.int64), []
+    def decisions(self, strategy: StoredRanks, sources: Mask) -> Decisions:
+        from verij.explicit.unfolding import decision_tables, in_batches
 
-        codings = {
-            slot: coding_for(int(codes(slot)[0].min()), int(codes(slot)[0].max()))._replace(doubles=codes(slot)[1])
-            for slot in self._store.packing.slots
-        }
-        variables = [(slot, bit) for slot, coding in codings.items() for bit in coding.bits]
-
-        def diagram(subset: Mask) -> Diagram:
-            rows = np.flatnonzero(subset.flags[numbers])
-            return diagram_of(
-                len(rows), len(variables), lambda i: codes(variables[i][0])[0][rows] >> variables[i][1] & 1
-            )
-
-        return CodedSet(diagram(states), variables, codings, list(map(diagram, parts)))
+        step, numbers = self._step, sources.numbers
+        assert step is not None
+        states = {slot: self._store.column(slot, numbers) for slot in step.state}
+        return Decisions(step, self.coded(sources), decision_tables(in_batches(step, strategy, states, len(numbers))))
 
     def extremes(self, states: Mask, value: Expr, where: Expr) -> tuple[float, float] | None:
         numbers = states.numbers

@@ -4,24 +4,28 @@ import random
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from verij.checker.tree import Routine
 from verij.errors import Refusal
 from verij.model import Model
-from verij.program.graph import Choose, State
+from verij.program.graph import Choose, Done, Fail, Outgrown, State
 from verij.program.operators import DOUBLE
 from verij.simulation.execution import Execution
 from verij.simulation.playback import Playback
-from verij.simulation.stepper import Prospect
+from verij.simulation.refutation import Refutation, refutation
+from verij.simulation.stepper import Prospect, Stepper
 from verij.simulation.trace import Answer, Choice, Step, Trace
+from verij.space import RegionFails
 from verij.synthesis.supervisor import Supervisor, supervised_set
 
 T = TypeVar("T")
+FORBIDDEN = "the controller forbids it"
 
 
 class Simulator:
     """`trace` holds the finished steps. A step begins with `begin`, takes answers, and ends with `finish`."""
 
-    def __init__(self, model: Model, supervisor: Supervisor | None = None) -> None:
-        self.model, self._supervisor = model, supervisor
+    def __init__(self, model: Model, strategy: Supervisor | None = None) -> None:
+        self.model, self.strategy = model, strategy
         self.trace = Trace()
         self._answers: list[Answer] | None = None  # of the step under way
         self._states: list[State] = []
@@ -45,7 +49,7 @@ class Simulator:
 
     def _restore(self) -> None:
         self._playback = self._execution = None
-        allowed = supervised_set(self.model, self._supervisor) if self._supervisor else None
+        allowed = supervised_set(self.model, self.strategy) if self.strategy else None
         self.model.drawing()
         playback = Playback(self.model, allowed)
         self._states = []
@@ -61,7 +65,8 @@ class Simulator:
         """False in a deadlock."""
         self._answers, self._execution = [], None
         prospect = self._with(lambda execution: execution.stepper.prospect(execution.point))
-        if prospect is Prospect.LOSES and self._supervisor and "reach" not in self._supervisor.goal:
+        strategy = self.strategy
+        if prospect is Prospect.LOSES and strategy and not (strategy.is_environments or "reach" in strategy.goal):
             raise Refusal(
                 "stale-controller",
                 "the run has left the states that the controller keeps",
@@ -94,6 +99,42 @@ class Simulator:
     def objection(self, value: Answer) -> str:
         """Why the due choice cannot take the value; empty if it can."""
         return self._with(lambda execution: _objection(execution, value))
+
+    def refutation(self, value: Answer) -> Refutation:
+        """For a value that the supervisor forbids."""
+
+        def play(execution: Execution) -> Refutation:
+            self._execution = None  # the one under way is used up, and will be played again
+            return refutation(execution, value)
+
+        return self._with(play)
+
+    def rank(self) -> int | None:
+        """Of the last state, in the strategy."""
+        return self._with(lambda execution: execution.stepper.rank(self._states[-1]))
+
+    def holds(self, condition: Routine, state: State | None = None) -> bool:
+        """By default in the last state."""
+
+        def test(_: Execution) -> bool:
+            program, here = self.model.condition(condition), self._states[-1] if state is None else state
+            while True:
+                try:
+                    end = Stepper(program).begin(here).node
+                    break
+                except Outgrown as outgrown:
+                    self.model.widen_observers(outgrown)
+                    program = self.model.condition(condition)
+            if isinstance(end, Fail):
+                raise RegionFails(program, here)
+            return isinstance(end, Done)
+
+        return self._with(test)
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether the step has any way to an error that the compiler could not rule out."""
+        return self.model.compilation().step.has(Fail)
 
     def random_answer(self, chance: random.Random) -> Answer:
         before = chance.getstate()
@@ -156,4 +197,4 @@ def _objection(execution: Execution, value: Answer) -> str:
     after = stepper.take(point, value)
     if stepper.prospect(after) is Prospect.DROPPED:
         return "an assume rules it out"
-    return "the controller forbids it" if stepper.is_forbidden(point, after) else ""
+    return FORBIDDEN if stepper.is_forbidden(point, after) else ""

@@ -6,12 +6,12 @@ from functools import cached_property, reduce
 import numpy as np
 
 from verij.diagrams.cudd import Bdd
-from verij.diagrams.portable import CodedSet
+from verij.diagrams.portable import CodedSet, StoredRanks
 from verij.explicit.scalar import blank_state
 from verij.program.expressions import Expr, Slot, slots_of
 from verij.program.graph import Choose, Chooser, Node, Program, State
 from verij.program.operators import DOUBLE, from_bits
-from verij.space import Force, Ranks, Region
+from verij.space import Decisions, Force, Ranks, Region
 from verij.symbolic import words
 from verij.symbolic.clusters import Graph
 from verij.symbolic.evaluation import Evaluation
@@ -144,20 +144,38 @@ class SymbolicSpace(SymbolicGraph):
         result = self._step.run(sources & self._expanded, keeps_sets=True, under=self._under)
         return lambda targets: self._step.backward(result, {self._step.done: targets})[0]
 
-    def _beyond(self, budget: Budget) -> tuple[Sets, Sets]:
+    def _beyond(self, budget: Budget, result: Pass, live: Sets) -> tuple[Sets, Sets]:
         """At each node, where the distance is more than the budget, and where it is at least the budget."""
-        finite_errors = {index: where - budget.is_infinite for index, where in self._errors.items()}
-        step, ends = self._step, self._step.outcome(self._pass)
+        step, ends = self._step, self._step.outcome(result)
+        errors = step.failing(result) | torn_states(step, result)
+        finite_errors = {index: where - budget.is_infinite for index, where in errors.items()}
         return (
-            step.backward(self._pass, finite_errors | {step.done: ends & budget.exceeded}, self._live),
-            step.backward(self._pass, self._errors | {step.done: ends & budget.used_up}, self._live),
+            step.backward(result, finite_errors | {step.done: ends & budget.exceeded}, live),
+            step.backward(result, errors | {step.done: ends & budget.used_up}, live),
         )
+
+    def decisions(self, strategy: StoredRanks, sources: Bdd) -> Decisions:
+        program, false = self._step.program, self.encoding.manager.false
+        inside = self.satisfying(strategy, self.states)
+        bits = [self.satisfying(each, inside) for each in strategy.bit_sets()]
+        budget = Budget(self.encoding, Ranks(inside, bits, strategy.greatest))
+        result = self._step.run(sources, keeps_sets=True, in_detail=True)
+        live = live_sets(self._step, result)
+        exceeded, used_up = self._beyond(budget, result, live)
+        tables = {}
+        for index, arrived in result.arrived.items():
+            if isinstance(node := program.nodes[index], Choose) and node.chooser is Chooser.CONTROLLER:
+                distance = (used_up[index] & budget.is_valid) - exceeded[index] - budget.is_infinite
+                affordable = live.get(node.next[0], false) - exceeded.get(node.next[0], false)
+                allowed = distance.and_exists(affordable, budget.bits).restricted(arrived)
+                tables[index] = self._coded([*program.live(index), node.slot], allowed, ())
+        return Decisions(program, self.coded(sources), tables)
 
     def _supervision(self, winning: Bdd | Budget) -> Supervision:
         if isinstance(budget := winning, Budget):
             if budget not in self._steerings:
                 self._steerings[budget] = Supervision(
-                    steered_pass(self._pass, budget, self._live, *self._beyond(budget)), {}
+                    steered_pass(self._pass, budget, self._live, *self._beyond(budget, self._pass, self._live)), {}
                 )
             return self._steerings[budget]
         assert isinstance(winning, Bdd)
@@ -197,15 +215,14 @@ class SymbolicSpace(SymbolicGraph):
         return Labelled(self, step.labels, self.deadlocks, Link(other._moves_from, other._moves_into), other.links)
 
     def coded(self, states: Bdd, parts: Sequence[Bdd] = ()) -> CodedSet:
+        return self._coded(self.encoding.state, states, parts)
+
+    def _coded(self, slots: Sequence[Slot], states: Bdd, parts: Sequence[Bdd]) -> CodedSet:
         encoding = self.encoding
-        variables = encoding.ordered_bits(encoding.state)
+        variables = encoding.ordered_bits(slots)
         names = [encoding.variables(slot)[bit] for slot, bit in variables]
-        doubles = {
-            slot: encoding.doubles[: encoding.coding(slot).span[1] + 1]
-            for slot in encoding.state
-            if slot.sort is DOUBLE
-        }
-        codings = {slot: encoding.coding(slot)._replace(doubles=doubles.get(slot, ())) for slot in encoding.state}
+        doubles = {slot: encoding.doubles[: encoding.coding(slot).span[1] + 1] for slot in slots if slot.sort is DOUBLE}
+        codings = {slot: encoding.coding(slot)._replace(doubles=doubles.get(slot, ())) for slot in slots}
         simpler = [each.restricted(states) for each in parts]
         return CodedSet(states.portable(names), variables, codings, [each.portable(names) for each in simpler])
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from verij.engines import Explored
 from verij.limits import watch
-from verij.space import Force, Ranks, Space
+from verij.space import Force, Ranks, RegionFails, Space
 from verij.synthesis.goals import Goal
 
 
@@ -20,6 +20,7 @@ class Game:
         self.space = space = explored.space
         count = space.count(space.states)
         watch().begin("synthesising", lambda: f"{count:,} states explored")
+        self._explored, self._goal = explored, goal
         self.is_reaching = goal.reach is not None
         self.reached = explored.satisfying(goal.reach, space.states) if goal.reach else space.states - space.states
         self._open = space.states - self.reached
@@ -62,6 +63,20 @@ class Game:
             if states & bit:
                 states, steps = states & bit, steps | 1 << place
         return steps
+
+    def forbids_nothing(self) -> bool:
+        """Without reach: whether no execution from a supervised state leaves them or fails."""
+        space, states, is_whole = self.space, self.closed.states, not self.space.initial - self.winning_initial
+        is_left = space.states - states if is_whole else space.post(states) - states
+        return not (is_left or space.failing & states)
+
+    def may_end_unsafe(self) -> bool:
+        """With reach: whether the closed loop can get to the goal in a state that is not safe."""
+        try:
+            unsafe = self.reached - self._explored.satisfying(self._goal.safe, self.reached)
+        except RegionFails:  # it need not even be defined there
+            return False
+        return bool(unsafe and unsafe & self.closed.states)
 
     def controllers_ranks(self) -> Ranks[Any]:
         if not self.is_reaching:

@@ -1,6 +1,6 @@
 """A supervisor: the supervised states and their ranks, over field paths. What it allows follows from them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +42,7 @@ class Supervisor:
     greatest_rank: int
     is_partial: bool = False  # whether some initial states are left out
     is_environments: bool = False  # the opponent's strategy has the same form, but is never written to a file
+    traps: Sequence[int] = ()  # its ranks in which it wins by waiting
 
 
 def supervisor_of(model: Model, goal: dict[str, str], space: Space[Any], ranks: Ranks[Any]) -> Supervisor:

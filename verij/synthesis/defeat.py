@@ -1,0 +1,94 @@
+"""The environment's winning strategy, and a play that shows it."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from verij.limits import watch
+from verij.model import Model
+from verij.program.graph import State
+from verij.simulation.execution import Execution
+from verij.simulation.playback import Playback
+from verij.simulation.replay import replayed
+from verij.simulation.stepper import Prospect, SearchTooLong
+from verij.simulation.trace import Trace
+from verij.synthesis.game import Game
+from verij.synthesis.supervisor import Supervisor, supervised_set, supervisor_of
+
+_PATIENCE = 400_000  # values tried, over the whole play
+
+
+class Loss(Enum):
+    ERROR = "error"
+    UNSAFE = "unsafe"
+    BLOCKED = "blocked"  # no marked state can be reached without risking another loss
+    NEVER = "never"  # the environment can keep the play from what must be reached
+
+
+@dataclass
+class Defeat:
+    trace: Trace
+    loss: Loss
+
+
+def opponent_of(model: Model, goal: dict[str, str], game: Game, is_complete: bool) -> tuple[Supervisor, State | None]:
+    """And an initial state from which it wins, if there is one."""
+    watch().begin("finding the environment's strategy")
+    ranks, traps = game.environments_ranks(is_complete)
+    starts = game.space.initial & ranks.states
+    strategy = replace(
+        supervisor_of(model, goal, game.space, ranks), is_partial=True, is_environments=True, traps=traps
+    )
+    return strategy, game.space.pick(starts) if starts else None
+
+
+def loss_at(opponent: Supervisor, rank: int | None) -> Loss | None:
+    """What has been settled in a state of this rank."""
+    if rank in opponent.traps:
+        return Loss.NEVER if "reach" in opponent.goal else Loss.BLOCKED
+    return Loss.UNSAFE if rank == 0 else None
+
+
+def defeat_of(model: Model, goal: dict[str, str], game: Game) -> Defeat | None:
+    """The controller holds out as long as it can. None if the steps have too many executions to search."""
+    opponent, state = opponent_of(model, goal, game, is_complete=False)
+    assert state is not None
+    playback = Playback(model, replace(supervised_set(model, opponent), limits_start=False))
+    trace, stepper = replayed(playback, game.space, [state]), playback.stepper(state)
+    stepper.patience, visited = _PATIENCE, {state: 0}
+    while True:
+        rank = stepper.rank(state)
+        assert rank is not None
+        loss = loss_at(opponent, rank)
+        try:
+            trace.ends_in_deadlock = playback.is_deadlock(state) if loss is not Loss.UNSAFE else False
+            if loss and (loss is not Loss.NEVER or trace.ends_in_deadlock):
+                return Defeat(trace, loss)
+            execution = _best_play(Execution(playback, state), rank if loss else rank - 1)
+        except SearchTooLong:
+            return None
+        if (following := execution.finish()) is None:
+            trace.error = execution.error()
+            return Defeat(trace, Loss.ERROR)
+        if following in visited:
+            trace.loop, trace.closing = visited[following], execution.step
+            return Defeat(trace, Loss.NEVER)
+        state, visited[following] = following, len(trace.steps)
+        trace.steps.append(execution.step)
+
+
+def _best_play(execution: Execution, bound: int) -> Execution:
+    """The environment can end the step in a rank up to the bound, and the controller tries to allow no better."""
+    stepper = execution.stepper
+
+    def first(wanted: Prospect, within: int | None) -> int | None:
+        values = reversed(stepper.options(execution.point))
+        return next(
+            (each for each in values if stepper.prospect(stepper.take(execution.point, each), within) is wanted), None
+        )
+
+    while execution.choice and not execution.error():
+        value = None if stepper.is_players(execution.choice) else first(Prospect.LOSES, bound - 1)
+        value = first(Prospect.WINS, bound) if value is None else value
+        assert value is not None
+        execution.take(value)
+    return execution
