@@ -243,3 +243,26 @@ def test_verification_refutes_a_supervisor_for_another_model(write_model, tmp_pa
     model = Model(write_model(text.replace("; }", f"; if (x == 2) {harm} }}")))
     claims = verify(model, replace(load_supervisor(tmp_path / "c.json"), fingerprint=model.fingerprint), engine).claims
     assert [each for each, holds in claims.items() if not holds] == [claim]
+
+
+_SWITCHES = """boolean[] on = new boolean[30]; int x; @Controller boolean resets() { return VeriJ.NDChoice(); }
+    void transition() {
+        for (int i = 0; i < 30; i++) on[i] = VeriJ.NDChoice();
+        x = resets() ? 0 : x + 1;
+        if (VeriJ.forall(i -> on[i] == (i % 2 == 0), 0, 30)) x++;
+    }"""
+
+
+def test_steps_with_too_many_executions_to_play(write_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("verij.synthesis.defeat._PATIENCE", 1000)
+    model, file = write_model(_SWITCHES), tmp_path / "c.json"
+    lost = answer("synth", model, "--safe", "x == 0", "--engine", "symbolic", status=1)
+    assert not lost["best_play"] and [state["x"] > 0 for state in lost["trace"]["states"]] == [False, True]
+    answer("synth", model, "--safe", "x < 3", "--engine", "symbolic", "-o", file)
+    states = answer("simulate", model, "--controller", file, "--steps", 60, "--seed", 1)["trace"]["states"]
+    assert {state["x"] for state in states} == {0, 1, 2}
+
+
+def test_no_seat_in_a_game_whose_constructor_can_fail(write_model):
+    model = write_model("int x = 1 / VeriJ.random(0, 1); void transition() { }")
+    assert refusal("simulate", model, "--seat", "controller", "--safe", "true")["line"] == 3

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from verij.analyses.errors import error_trace
 from verij.engines import explore
+from verij.errors import Refusal
 from verij.limits import watch
 from verij.model import Model
 from verij.program.graph import Choose, Chooser
@@ -60,7 +61,7 @@ def synthesize(model: Model, goal: Goal, engine: str = "auto", wishes: Wishes | 
             return result
         game = Game(explored, goal)
         result.has_controller = any(
-            isinstance(each, Choose) and each.chooser is Chooser.CONTROLLER for each in explored.reached
+            isinstance(each, Choose) and each.chooser is Chooser.CONTROLLER for each in model.compilation().step.nodes
         )
         result.initial_states, result.winning_initial_states = map(space.count, (space.initial, game.winning_initial))
         result.realizable = result.initial_states == result.winning_initial_states
@@ -108,11 +109,14 @@ def _describe_supervisor(model: Model, goal: Goal, game: Game, wanted: Wishes, r
         result.java = java_source(model, supervisor, space.decisions(strategy, sources), wanted.java_class)
 
 
-def opponent(model: Model, goal: Goal) -> Supervisor | None:
-    """The environment's strategy, for every state from which it can win. None if the constructor can fail."""
+def opponent(model: Model, goal: Goal) -> Supervisor:
+    """The environment's strategy, for every state from which it can win."""
 
-    def work() -> Supervisor | None:
+    def work() -> Supervisor:
         explored = explore(model, "auto", within=goal.undecided())
-        return None if explored.failure else opponent_of(model, goal.texts, Game(explored, goal), is_complete=True)[0]
+        if failure := explored.failure:
+            message = "the constructor can fail, so the game is lost before it starts"
+            raise Refusal("goal", message, failure.node.at, "verij check shows how")
+        return opponent_of(model, goal.texts, Game(explored, goal), is_complete=True)[0]
 
     return model.attempt(work)

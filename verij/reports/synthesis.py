@@ -34,7 +34,13 @@ def loss_text(loss: Loss, goal: dict[str, str]) -> str:
 
 def synthesis_lines(result: SynthesisResult, has_colour: bool) -> Iterator[str]:
     if result.defeat:
-        yield strong("How the environment wins") + ", against a controller that holds out as long as it can"
+        if result.defeat.is_best_play:
+            yield strong("How the environment wins") + ", against a controller that holds out as long as it can"
+        else:
+            yield (
+                strong("A run that is lost from its start")
+                + "; the steps have too many executions to find the best play"
+            )
         yield from trace_lines(result.defeat.trace, has_colour)
         yield f"{bad('lost')}: {loss_text(result.defeat.loss, result.goal)}"
         yield ""
@@ -114,7 +120,7 @@ def synthesis_json(result: SynthesisResult) -> dict[str, Any]:
     }
     extras: dict[str, Any] = {"supervised_states": result.supervised_states, "steps_needed": result.steps_needed}
     if defeat := result.defeat:
-        extras |= {"loss": defeat.loss.value, "trace": trace_json(defeat.trace)}
+        extras |= {"loss": defeat.loss.value, "best_play": defeat.is_best_play, "trace": trace_json(defeat.trace)}
         extras["forced_error"] = defeat.trace.error and model_error_json(defeat.trace)
     if result.winning_starts:
         extras["winning_starts"] = result.winning_starts._asdict()

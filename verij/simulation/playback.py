@@ -6,7 +6,7 @@ from verij.explicit.scalar import Runner, Values, blank_state
 from verij.model import Model
 from verij.program.graph import Fail, Note, Outgrown, Program, State
 from verij.program.text import Text, render
-from verij.simulation.stepper import Prospect, Stepper
+from verij.simulation.stepper import Stepper
 from verij.simulation.trace import Mark
 from verij.simulation.values import Snapshot
 from verij.space import RegionFails
@@ -34,7 +34,7 @@ class Playback:
         return Snapshot(self.compilation.shape, self.compilation.step, state)
 
     def is_deadlock(self, state: State) -> bool:
-        return self._step.prospect(self._step.begin(state)) is Prospect.DROPPED
+        return self._step.is_dropped(self._step.begin(state))
 
     def picture(self, state: State) -> list[Mark]:
         while drawing := self.model.drawing():

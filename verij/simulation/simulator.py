@@ -12,7 +12,7 @@ from verij.program.operators import DOUBLE
 from verij.simulation.execution import Execution
 from verij.simulation.playback import Playback
 from verij.simulation.refutation import Refutation, refutation
-from verij.simulation.stepper import Prospect, Stepper
+from verij.simulation.stepper import Stepper
 from verij.simulation.trace import Answer, Choice, Step, Trace
 from verij.space import RegionFails
 from verij.synthesis.supervisor import Supervisor, supervised_set
@@ -64,20 +64,21 @@ class Simulator:
     def begin(self) -> bool:
         """False in a deadlock."""
         self._answers, self._execution = [], None
-        prospect = self._with(lambda execution: execution.stepper.prospect(execution.point))
+        is_dropped = self._with(lambda execution: execution.stepper.is_dropped(execution.point))
         strategy = self.strategy
-        if prospect is Prospect.LOSES and strategy and not (strategy.is_environments or "reach" in strategy.goal):
+        must_stay = strategy and not (strategy.is_environments or "reach" in strategy.goal)
+        if must_stay and self._states and self.rank() is None:
             raise Refusal(
                 "stale-controller",
                 "the run has left the states that the controller keeps",
                 remedy="run verij synth again",
             )
-        if prospect is Prospect.DROPPED and not self.trace.steps:
+        if is_dropped and not self.trace.steps:
             at, remedy = self.model.checked.constructor.syntax.at, "check its assume calls and the parameters"
             raise Refusal(
                 "no-initial-state", "the constructor never finishes, so the model has no initial state", at, remedy
             )
-        self.trace.ends_in_deadlock = prospect is Prospect.DROPPED
+        self.trace.ends_in_deadlock = is_dropped
         return not self.trace.ends_in_deadlock
 
     @property
@@ -195,6 +196,6 @@ def _objection(execution: Execution, value: Answer) -> str:
     elif isinstance(value, float) or int(value) not in stepper.options(point):
         return "it is not one of the choice's values"
     after = stepper.take(point, value)
-    if stepper.prospect(after) is Prospect.DROPPED:
+    if stepper.is_dropped(after):
         return "an assume rules it out"
     return FORBIDDEN if stepper.is_forbidden(point, after) else ""

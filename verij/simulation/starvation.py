@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from verij.program.graph import Chooser, State
 from verij.simulation.execution import Execution
 from verij.simulation.playback import Playback
-from verij.simulation.stepper import Prospect
 from verij.simulation.trace import Choice, Step
 
 _MAX_OPTIONS = 4096
@@ -26,7 +25,7 @@ def neglected_choice(playback: Playback, states: Sequence[State], steps: Sequenc
             value
             for value in (options[:_MAX_OPTIONS] if waiting is None else waiting)
             if value not in taken and value in options
-            if stepper.prospect(stepper.take(point, value)) is not Prospect.DROPPED
+            if not stepper.is_dropped(stepper.take(point, value))
         ]
         if not waiting:
             return None

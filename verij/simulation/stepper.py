@@ -5,7 +5,7 @@ import random
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -49,11 +49,13 @@ class Stepper:
         self._is_start = is_start
         self._ranks: dict[State, int | None] = {}
         self._prospects: dict[object, Prospect] = {}
+        self._dropped: dict[object, bool] = {}
         self._live: dict[int, Callable[[Values], object]] = {}
         self._random = random.Random(0)  # only for the order of searching, in which a loop should not always go round
 
     def begin(self, state: State, on_note: OnNote | None = None) -> Point:
         self._prospects.clear()
+        self._dropped.clear()
         return self._run(0, self.runner.values_of(state), on_note)
 
     def take(self, point: Point, value: float, on_note: OnNote | None = None) -> Point:
@@ -108,14 +110,23 @@ class Stepper:
             self._live[point.place] = itemgetter(-1, *places)
         return point.place, self._live[point.place](point.values)
 
+    def is_dropped(self, point: Point) -> bool:
+        """Whether every way on is. Unlike the game, this is settled by the first one that is not."""
+        if not (isinstance(point.node, Choose) and self.program.can_drop):
+            return isinstance(point.node, Drop)
+        if (key := self._key(point)) not in self._dropped:
+            values = self.in_random_order(point, self._random)
+            self._dropped[key] = all(map(self.is_dropped, map(partial(self.take, point), values)))
+        return self._dropped[key]
+
     def prospect(self, point: Point, bound: int | None = None) -> Prospect:
         """For ending the step in a rank up to the bound, by default in any. With no strategy, all but a drop wins."""
         node, strategy = point.node, self.strategy
         if isinstance(node, Drop):
             return Prospect.DROPPED
-        if strategy is None and not (isinstance(node, Choose) and self.program.can_drop):
-            return Prospect.WINS
-        on_error = Prospect.WINS if strategy and strategy.is_environments else Prospect.LOSES
+        if strategy is None:
+            return Prospect.DROPPED if self.is_dropped(point) else Prospect.WINS
+        on_error = Prospect.WINS if strategy.is_environments else Prospect.LOSES
         if not isinstance(node, Choose):
             if not isinstance(node, Done):
                 return on_error
@@ -123,14 +134,14 @@ class Stepper:
             return Prospect.WINS if rank is not None and (bound is None or rank <= bound) else Prospect.LOSES
         key = self._key(point), bound
         if key not in self._prospects:
-            decisive = Prospect.WINS if strategy is None or self.is_players(node) else Prospect.LOSES
+            decisive = Prospect.WINS if self.is_players(node) else Prospect.LOSES
             found = Prospect.DROPPED
             for value in self.in_random_order(point, self._random):
                 if (prospect := self.prospect(self.take(point, value), bound)) is not Prospect.DROPPED:
                     found = prospect
                 if found is decisive:
                     break
-            self._prospects[key] = on_error if strategy and self.is_torn(point) else found
+            self._prospects[key] = on_error if self.is_torn(point) else found
         return self._prospects[key]
 
     def is_players(self, node: Node) -> bool:
@@ -155,7 +166,7 @@ class Stepper:
             or point.node.slot.sort is DOUBLE
         ):
             return False
-        return len({self.prospect(self.take(point, each)) is Prospect.DROPPED for each in self.options(point)}) > 1
+        return len({self.is_dropped(self.take(point, each)) for each in self.options(point)}) > 1
 
     def is_forbidden(self, point: Point, after: Point) -> bool:
         """Whether the strategy makes this choice, and has a better value than the one that leads to `after`."""

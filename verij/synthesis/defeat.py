@@ -28,6 +28,7 @@ class Loss(Enum):
 class Defeat:
     trace: Trace
     loss: Loss
+    is_best_play: bool = True  # otherwise it is just a run through states that the environment wins
 
 
 def opponent_of(model: Model, goal: dict[str, str], game: Game, is_complete: bool) -> tuple[Supervisor, State | None]:
@@ -49,7 +50,7 @@ def loss_at(opponent: Supervisor, rank: int | None) -> Loss | None:
 
 
 def defeat_of(model: Model, goal: dict[str, str], game: Game) -> Defeat | None:
-    """The controller holds out as long as it can. None if the steps have too many executions to search."""
+    """The controller holds out as long as it can. None if not even a run can be shown."""
     opponent, state = opponent_of(model, goal, game, is_complete=False)
     assert state is not None
     playback = Playback(model, replace(supervised_set(model, opponent), limits_start=False))
@@ -65,7 +66,7 @@ def defeat_of(model: Model, goal: dict[str, str], game: Game) -> Defeat | None:
                 return Defeat(trace, loss)
             execution = _best_play(Execution(playback, state), rank if loss else rank - 1)
         except SearchTooLong:
-            return None
+            return _losing_run(model, game)
         if (following := execution.finish()) is None:
             trace.error = execution.error()
             return Defeat(trace, Loss.ERROR)
@@ -74,6 +75,15 @@ def defeat_of(model: Model, goal: dict[str, str], game: Game) -> Defeat | None:
             return Defeat(trace, Loss.NEVER)
         state, visited[following] = following, len(trace.steps)
         trace.steps.append(execution.step)
+
+
+def _losing_run(model: Model, game: Game) -> Defeat | None:
+    """For steps with too many executions to play one by one: a shortest run to a loss, which the engine finds."""
+    space, losing = game.space, game.losing
+    for targets, loss in ((game.unsafe, Loss.UNSAFE), *((each, Loss.BLOCKED) for each in game.blocking)):
+        if targets and (states := space.path(space.initial & losing, losing, targets)):
+            return Defeat(replayed(Playback(model), space, states), loss, is_best_play=False)
+    return None
 
 
 def _best_play(execution: Execution, bound: int) -> Execution:

@@ -25,7 +25,7 @@ class Game:
         self.reached = explored.satisfying(goal.reach, space.states) if goal.reach else space.states - space.states
         self._open = space.states - self.reached
         self.unsafe = self._open - explored.satisfying(goal.safe, self._open)
-        self._blocking: list[Any] = []  # by the round that found them
+        self.blocking: list[Any] = []  # by the round that found them
         if self.is_reaching:
             self._ranks = space.ranked(
                 Ranks(self.reached), self._open - self.unsafe, Force.CONTROLLER, lambda won: not space.initial - won
@@ -45,7 +45,7 @@ class Game:
             blocking = winning - space.supervised(winning, winning).attractor(winning & marked, winning, Force.ANYONE)
             if not blocking:
                 return winning
-            self._blocking.append(blocking)
+            self.blocking.append(blocking)
             losing |= blocking
 
     @cached_property
@@ -54,6 +54,11 @@ class Game:
         if self.is_reaching:
             return self.space.steered(self._ranks)
         return self.space.supervised(self._ranks.states, self.winning_initial)
+
+    @property
+    def losing(self) -> Any:
+        """If some initial state is among them."""
+        return self.space.states - self._ranks.states
 
     @property
     def steps_needed(self) -> int:
@@ -98,7 +103,7 @@ class Game:
                 won = space.attractor(won, self._open - self.unsafe, Force.CONTROLLER)
             ranks = ranks.followed_by(space.states - won - ranks.states)
             traps.append(ranks.greatest)
-        for blocking in self._blocking:
+        for blocking in self.blocking:
             if not is_enough(ranks.states):
                 traps.append(ranks.greatest + 1)
                 ranks = space.ranked(ranks.followed_by(blocking), self._open, Force.ENVIRONMENT, is_enough)
