@@ -1,6 +1,7 @@
 """The states, errors and deadlocks of a model are those that a JVM finds by running every execution."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from commands import HIGHWAY, ROOT
@@ -8,6 +9,11 @@ from generator import random_model
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from judge import assert_agrees
+
+from verij import engines
+from verij.program.graph import Assign
+from verij.program.splitting import with_late_temporaries, with_split
+from verij.symbolic.exploration import SymbolicExploration
 
 
 @pytest.mark.parametrize("name", sorted(each.name for each in (ROOT / "tests" / "models").iterdir()))
@@ -26,6 +32,22 @@ def test_random_model(judge, tmp_path_factory, seed):
     judgement = judge(folder, "M", 300)
     assume(judgement.states)
     assert_agrees(folder, judgement, "explicit")
+    assert_agrees(folder, judgement, "symbolic")
+
+
+@settings(max_examples=30)
+@given(seed=st.integers(10**6, 10**7))
+def test_steps_rewritten_for_smaller_relations(judge, tmp_path_factory, monkeypatch, seed):
+    def rewritten(task):
+        step = with_late_temporaries(task.step) if seed % 2 else task.step
+        assignments = [node for node in step.nodes if isinstance(node, Assign)]
+        return SymbolicExploration(replace(task, step=with_split(step, assignments) if assignments else step))
+
+    monkeypatch.setitem(engines._ALONE, "symbolic", rewritten)
+    folder = tmp_path_factory.mktemp("random")
+    (folder / "M.java").write_text(random_model(seed))
+    judgement = judge(folder, "M", 300)
+    assume(judgement.states)
     assert_agrees(folder, judgement, "symbolic")
 
 

@@ -173,7 +173,10 @@ def test_a_saved_scheduler_gives_the_exact_optimum(write_model, tmp_path, model,
 def test_a_scheduler_sees_earlier_chance_in_the_simulator(write_model, engine, tmp_path):
     model = write_model("""
         int right;
-        void transition() { if (VeriJ.uniform(1, 4) == VeriJ.random(1, 4) && right >= 0) right = Math.min(right + 1, 20); else right = -1; }""")
+        void transition() {
+            boolean isRight = VeriJ.uniform(1, 4) == VeriJ.random(1, 4);
+            right = isRight && right >= 0 ? Math.min(right + 1, 20) : -1;
+        }""")
     file = tmp_path / "guess.json"
     _results(model, ["Pmax=? [F right == 20]"], "--scheduler-out", file, "--engine", engine)
     assert answer("simulate", model, "--controller", file, "--seed", 1)["trace"]["states"][-1] == {"right": 20}

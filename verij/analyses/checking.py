@@ -1,5 +1,6 @@
 """Checks formulas, on the model or on its closed loop with a supervisor."""
 
+import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -139,7 +140,9 @@ def _prepared(model: Model, formulas: Sequence[Formula]) -> list[str]:
         elif isinstance(part, Expectation) and isinstance(part.reward, str):
             rewards.append(part.reward)
             if not may_note(step, "reward", part.reward) and not model.names_reward(part.reward):
-                remedy = did_you_mean(part.reward, constant_names(step, "reward"), "earn it with VeriJ.reward")
+                known = constant_names(step, "reward")
+                listing = f"the rewards are {', '.join(map(json.dumps, known))}" if known else "call VeriJ.reward"
+                remedy = did_you_mean(part.reward, known, listing)
                 raise Refusal("reward", f'no step has the reward "{part.reward}"', part.at, remedy)
     return list(dict.fromkeys(rewards))
 

@@ -14,6 +14,7 @@ from verij.compiler.natives import NativeExecutor
 from verij.errors import Position, Refusal
 from verij.program.graph import Fail
 from verij.program.shape import STATIC_CELL
+from verij.program.text import render, text_expressions
 
 
 class Statics:
@@ -64,9 +65,9 @@ class ModelExecutor(NativeExecutor):
                 self.use_class(symbol)
         except Unreachable:
             failure = next((each for each in self.flow.nodes.values() if isinstance(each, Fail)), None)
-            message = (
-                f"a static initialiser throws {failure.exception}" if failure else "a static initialiser cannot finish"
-            )
+            message = f"a static initialiser {f'throws {failure.exception}' if failure else 'cannot finish'}"
+            if failure and failure.message and all(each.is_const for each in text_expressions(failure.message)):
+                message += f" ({render(failure.message, lambda each: each.value)})"
             at = failure.at if failure else self.statement_at
             raise Refusal("initialiser", message, at, "check the parameters' values") from None
         self.statics.is_complete = True

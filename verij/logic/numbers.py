@@ -86,15 +86,19 @@ class NumberReader:
                 return syntax.operator in ("count", *_OF_NUMBERS) and not syntax.operator.startswith("arg")
             case nodes.Binary() | nodes.Unary() if contains(syntax, Logical):
                 return syntax.operator in _ARITHMETIC
-        if is_java_too and not contains(syntax, Logical):
-            with suppress(Refusal):
-                return bool(self._model.atom(syntax, types.DOUBLE))
+        return is_java_too and not contains(syntax, Logical) and self._has_type(syntax, types.DOUBLE)
+
+    def _has_type(self, syntax: nodes.Expression, type_: types.Type) -> bool:
+        with suppress(Refusal):
+            return bool(self._model.atom(syntax, type_))
         return False
 
     def _number(self, syntax: nodes.Expression) -> Formula:
         if not contains(syntax, Logical):
             with suppress(Refusal):
                 return Constant(syntax.at, self._constant(syntax))
+            if self._has_type(syntax, types.BOOLEAN):
+                raise Refusal("logic", "a number is needed here", syntax.at, "write condition ? 1 : 0")
             return Quantity(syntax.at, self._model.atom(syntax, types.DOUBLE))
         if not self._is_number(syntax, is_java_too=False):
             remedy = "join numbers with + - * /, and ask for a probability with P=? [...]"

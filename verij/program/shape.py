@@ -1,6 +1,7 @@
 """How the slots of a state spell out Java's objects."""
 
 from enum import Enum
+from functools import cached_property
 
 from verij.frozen import frozen
 from verij.program.expressions import Expr
@@ -44,3 +45,21 @@ class Shape:
     presence: dict[Expr, Expr]  # for each state slot, when it means something
     shared_tags: tuple[Expr, ...]  # for each place in the pool, which of its cells is in use
     shared: tuple[tuple[int, ...], ...]  # for each place in the pool of shared objects, its cell for each class
+
+    @cached_property
+    def fixed_statics(self) -> frozenset[str | int]:
+        """The static fields behind which nothing ever changes."""
+        return frozenset(each.name for each in self.cells[STATIC_CELL].members if self._is_fixed(each.value))
+
+    def _is_fixed(self, value: Expr) -> bool:
+        values, seen = [value], set[int]()
+        for each in values:
+            if not each.is_const:
+                return False
+            for cell in (each.targets & self.cells.keys()) - seen:
+                seen.add(cell)
+                values += [
+                    *(member.value for member in self.cells[cell].members),
+                    *filter(None, [self.cells[cell].size]),
+                ]
+        return True

@@ -84,14 +84,14 @@ def _verdict_line(verdict: Verdict) -> str:
 
 
 def _remarks(verdict: Verdict, initial_states: int) -> Iterator[str]:
+    if verdict.failing_initial_states and initial_states > 1:
+        yield f"in {verdict.failing_initial_states:,} of the {initial_states:,} initial states"
     if verdict.undecided:
         yield plain(verdict.undecided)
     if verdict.measurement:
         yield from numbers.remarks(verdict.measurement, is_asked=verdict.holds is None)
     if verdict.impossible_premise:
         yield f"vacuous: the premise {plain(verdict.impossible_premise)} is never true"
-    if verdict.failing_initial_states and initial_states > 1:
-        yield f"in {verdict.failing_initial_states:,} of the {initial_states:,} initial states"
     if choice := verdict.neglected:
         yield f"fairness may be missing: the loop could always take {choice_line(choice).strip()} and never does"
     for event, suggestion in verdict.unknown_events.items():

@@ -42,7 +42,7 @@ def state_lines(value: Value, path: str = "") -> Iterator[str]:
     )
     if isinstance(value, Composite) and not (path and is_flat and (value.is_sequence or len(text) <= _INLINE_WIDTH)):
         for key, member in value.members.items():
-            yield from state_lines(member, member_path(path, key))
+            yield from () if key in value.fixed else state_lines(member, member_path(path, key))
     else:
         yield plain(f"  {path} = {text}")
 

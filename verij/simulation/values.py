@@ -34,6 +34,7 @@ class Composite(NamedTuple):
     class_name: str
     is_sequence: bool
     members: "dict[str | int, Value]"
+    fixed: frozenset[str | int] = frozenset()  # members that are not worth showing
 
 
 Value = Primitive | Constant | Same | Composite | str | None
@@ -50,7 +51,7 @@ class Snapshot:
         self._shape, self._index, self._state = shape, program.state_index, state
         self.paths = {shape.root: "this"}
         self.places = {shape.root: "this"}  # of records too, which are never shown as shared
-        self.root = Composite(shape.cells[shape.root].class_name, False, {})
+        self.root = Composite(shape.cells[shape.root].class_name, False, {}, shape.fixed_statics)
         self._waiting = deque([(shape.root, self.root, ""), (STATIC_CELL, self.root, "")])
         while self._waiting:
             cell, composite, path = self._waiting.popleft()

@@ -110,7 +110,7 @@ class Expectations:
 
 def _rounded(values: Mtbdd) -> Mtbdd:
     """By Veltkamp's splitting. Sums of the same terms in another order must be one terminal, or diagrams explode."""
-    scaled = values * (2**_SPARE_BITS + 1)
+    scaled: Mtbdd = values * (2**_SPARE_BITS + 1)
     return scaled - (scaled - values)
 
 

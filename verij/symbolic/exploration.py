@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 
 from verij.diagrams.cudd import Bdd
@@ -11,7 +12,8 @@ from verij.errors import OutOfTime, Position
 from verij.explicit.scalar import blank_state
 from verij.limits import watch
 from verij.program.expressions import Slot
-from verij.program.graph import Choose, Drop, Fail, Note
+from verij.program.graph import Assign, Choose, Drop, Fail, Note
+from verij.program.splitting import with_late_temporaries, with_split
 from verij.space import Failure, Task, first_failure, too_deep
 from verij.symbolic.chaining import sweep
 from verij.symbolic.clusters import Graph
@@ -20,6 +22,7 @@ from verij.symbolic.machine import Machine
 from verij.symbolic.regions import Regions
 from verij.symbolic.space import SymbolicSpace, torn_states
 
+_MAX_REWRITES = 4
 _COUNT_INTERVAL = 0.5  # seconds between two counts for the progress line
 
 
@@ -29,6 +32,11 @@ class SymbolicExploration:
     def __init__(self, task: Task) -> None:
         self.failure: Failure | None = None
         self.reached: set[Choose | Position] = set()
+        self._rewrites = 0
+        self._patience = 0.0  # how far past its time an image may go
+        self._begin(task)
+
+    def _begin(self, task: Task) -> None:
         self.depth = 0
         self._task = task
         self._encoding = encoding = Encoding(task.step, task.ranges)
@@ -41,7 +49,6 @@ class SymbolicExploration:
         self._step.passed.update(node for node in task.passed if isinstance(node, Choose))
         self._step.has_dropped |= any(isinstance(node, Drop) for node in task.passed)
         self.counted, self._count_due = 0, 0.0
-        self._patience = 0.0  # how far past its time an image may go
 
     def _extend(self, extensions: Mapping[Slot, Bdd]) -> None:
         same = reduce(Bdd.__and__, extensions.values())
@@ -60,19 +67,17 @@ class SymbolicExploration:
 
     def advance(self, until: float, may_stop_midway: bool = True) -> bool:
         began = time.monotonic()
+        deadline = until + self._patience + (until - began) if may_stop_midway else math.inf
         try:
-            with self._encoding.manager.deadline(
-                until + self._patience + (until - began) if may_stop_midway else math.inf
-            ):
-                if not self._has_started:
-                    self._find_initial()
-                while self._frontier and not self.failure:
-                    self._expand()
-                    if (now := time.monotonic()) > self._count_due:
-                        self.found()
-                        self._count_due = now + max(_COUNT_INTERVAL, 50 * (time.monotonic() - now))
-                    if now > until:
-                        return False
+            while not self._has_started or (self._frontier and not self.failure):
+                with self._encoding.manager.deadline(deadline):
+                    self._expand() if self._has_started else self._find_initial()
+                self._ease_step()
+                if (now := time.monotonic()) > self._count_due:
+                    self.found()
+                    self._count_due = now + max(_COUNT_INTERVAL, 50 * (time.monotonic() - now))
+                if now > until:
+                    return False
         except OutOfTime:
             self._patience = 2 * (time.monotonic() - began)
             return False
@@ -81,6 +86,16 @@ class SymbolicExploration:
             node.at if isinstance(node, Note) else node for node in passed if isinstance(node, Note | Choose)
         }
         return True
+
+    def _ease_step(self) -> None:
+        """Starts again with smaller stages, if some have been too large for a relation."""
+        step = self._task.step
+        unwieldy = [node for node in self._step._tables if isinstance(node, Assign) and len(node.values) > 1]
+        if unwieldy and self._frontier and not self.failure and self._rewrites < _MAX_REWRITES:
+            keeps_many = any(len(node.values.keys() - step.state_index.keys()) > 2 for node in unwieldy)
+            eased = with_late_temporaries(step) if keeps_many and not self._rewrites else with_split(step, unwieldy)
+            self._rewrites += 1
+            self._begin(replace(self._task, step=eased))
 
     def _find_initial(self) -> None:
         result = self._start.run(self._encoding.only(blank_state(self._task.start)), in_detail=True)
