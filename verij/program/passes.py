@@ -43,7 +43,7 @@ def _trimmed(program: Program, node: Node) -> Node:
     if not isinstance(node, Assign):
         return node
     values = {slot: value for slot, value in node.values.items() if program.is_live(slot, node.next[0])}
-    return node if len(values) == len(node.values) else Assign(node.next, values) if values else Node(node.next)
+    return Node(node.next) if not values else node if len(values) == len(node.values) else Assign(node.next, values)
 
 
 def _ordered(nodes: Mapping[int, Node], entry: int) -> list[Node]:
