@@ -59,6 +59,10 @@ def _ends(step, ranks):
     return {"fail"} if _is_torn(step) else {end for move in moves for end in _ends(move, ranks)}
 
 
+def _outcomes(step):
+    return {end for move in step[1] for end in _outcomes(move)} if isinstance(step, tuple) else {step} & _STATES
+
+
 def _closure(start, successors):
     found = set(start)
     while new := {each for state in found for each in successors(state)} - found:
@@ -93,7 +97,7 @@ def _assert_closed_loop(model, file, engine, moves, *formulas):
     answer("check", model, "--controller", file, *properties(*formulas), "--engine", engine)
 
 
-def _assert_defeat(result, steps, winning, unsafe):
+def _assert_defeat(result, steps, winning, unsafe, marked=None):
     """Every move of the environment keeps its win, whatever the controller might have done after it."""
     trace = result["trace"]
     states = [state["s"] for state in trace["states"]]
@@ -102,6 +106,9 @@ def _assert_defeat(result, steps, winning, unsafe):
         step = steps[state]
         for choice in recorded["choices"]:
             assert _distance(step := step[1][choice["value"]], winning) == math.inf
+    if result["loss"] == "blocked":
+        assert _closure(states[-1:], lambda s: _outcomes(steps[s]) - unsafe).isdisjoint(marked)
+    assert result["loss"] in (("unsafe", "error", "blocked") if marked else ("unsafe", "error", "never"))
     assert (result["loss"] == "unsafe") == (states[-1] in unsafe)
     assert (result["loss"] == "error") == ("forced_error" in result)
     assert result["loss"] != "never" or trace["loop"] is not None or _distance(steps[states[-1]], {}) is None
@@ -116,7 +123,7 @@ def test_safety_and_nonblocking(write_model, tmp_path, engine, seed):
     goal = ["--safe", f"!({_among(unsafe)})", *([] if marked is None else ["--marked", _among(marked)])]
     result = answer("synth", model, *goal, "--engine", engine, "-o", file, "--verify", status=0 if 0 in winning else 1)
     if 0 not in winning:
-        _assert_defeat(result, steps, winning, unsafe)
+        _assert_defeat(result, steps, winning, unsafe, marked)
         return
     moves = {s: _ends(steps[s], winning) or {s} for s in winning}
     assert result["supervised_states"] == len(_closure([0], moves.get))

@@ -266,3 +266,13 @@ def test_steps_with_too_many_executions_to_play(write_model, tmp_path, monkeypat
 def test_no_seat_in_a_game_whose_constructor_can_fail(write_model):
     model = write_model("int x = 1 / VeriJ.random(0, 1); void transition() { }")
     assert refusal("simulate", model, "--seat", "controller", "--safe", "true")["line"] == 3
+
+
+@pytest.mark.parametrize(("fall", "loss"), [("at = 9", "unsafe"), ("at = 5", "blocked"), ("assert false", "error")])
+def test_a_controller_that_could_wait_safely_is_shown_what_trying_costs(write_model, engine, fall, loss):
+    model = write_model(f"""int at; @Controller boolean goes() {{ return VeriJ.NDChoice("go"); }}
+        void transition() {{ if (at < 3 && goes() && ++at == 3 && VeriJ.NDChoice("the bridge breaks")) {fall}; }}""")
+    result = answer("synth", model, "--safe", "at < 9", "--marked", "at == 3", "--engine", engine, status=1)
+    assert result["loss"] == loss
+    values = [[choice["value"] for choice in step["choices"]] for step in result["trace"]["steps"]]
+    assert values == [[], [True], [True], [True, True]]

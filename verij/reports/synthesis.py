@@ -28,6 +28,9 @@ def loss_text(loss: Loss, goal: dict[str, str]) -> str:
         case Loss.UNSAFE:
             return f"{plain(goal['safe'])} is false"
         case Loss.BLOCKED:
+            safely = " through safe states" if "safe" in goal else ""
+            return f"no run from here{safely} reaches {plain(goal['marked'])}"
+        case Loss.TRAPPED:
             return f"from here {plain(goal['marked'])} cannot be reached, unless by a move that risks losing"
     return f"the environment can keep {plain(goal['reach'])} false for ever"
 

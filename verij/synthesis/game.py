@@ -9,6 +9,7 @@ from typing import Any
 
 from verij.engines import Explored
 from verij.limits import watch
+from verij.program.graph import State
 from verij.space import Force, Ranks, RegionFails, Space
 from verij.synthesis.goals import Goal
 
@@ -31,7 +32,9 @@ class Game:
                 Ranks(self.reached), self._open - self.unsafe, Force.CONTROLLER, lambda won: not space.initial - won
             )
         else:
-            marked = explored.satisfying(goal.marked, space.states - self.unsafe) if goal.marked else None
+            self._marked = marked = (
+                explored.satisfying(goal.marked, space.states - self.unsafe) if goal.marked else None
+            )
             self._ranks = Ranks(self._supremal(marked))
         self.winning_initial = space.initial & self._ranks.states
 
@@ -82,6 +85,10 @@ class Game:
         except RegionFails:  # it need not even be defined there
             return False
         return bool(unsafe and unsafe & self.closed.states)
+
+    def way_to_marked(self, state: State) -> list[State]:
+        """Through safe states, if the environment helps. Empty if there is none."""
+        return self.space.path(self.space.only(state), self.space.states - self.unsafe, self._marked) or []
 
     def controllers_ranks(self) -> Ranks[Any]:
         if not self.is_reaching:
