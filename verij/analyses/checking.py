@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from verij.analyses.errors import error_trace
 from verij.analyses.judging import Judge, Verdict
 from verij.checker.model import Quoted
-from verij.diagrams.portable import StoredSet
+from verij.diagrams.portable import StoredRanks
 from verij.engines import Explored, explore
 from verij.errors import Refusal, Source, did_you_mean
 from verij.limits import watch
@@ -34,8 +34,7 @@ from verij.logic.reading import Property, read_fairness, read_property
 from verij.model import Model
 from verij.program.labels import constant_names, may_note
 from verij.simulation.trace import Trace
-from verij.synthesis.scheduler import Scheduler
-from verij.synthesis.supervisor import Supervisor, closed_loop, supervised_set
+from verij.synthesis.supervisor import Supervisor, closed_loop
 
 T = TypeVar("T")
 _NO_DEADLOCK = Property(Not(Exists(Until(TRUE, DEADLOCK))), [])
@@ -48,7 +47,7 @@ class CheckResult:
     states: int = 0
     initial_states: int = 0
     verdicts: list[Verdict] = field(default_factory=list)
-    scheduler: Scheduler | None = None
+    scheduler: Supervisor | None = None
 
 
 def annotation_source(quoted: Quoted) -> Source:
@@ -90,11 +89,12 @@ def check(
 
     def work() -> CheckResult:
         wishes = Wishes(_prepared(model, everything), precision, explains, keeps_scheduler)
-        explored, allowed, grounds = _explored(model, engine, supervisor, notes, wishes)
+        explored, allowed = _explored(model, engine, supervisor, notes)
         if error := error_trace(explored):
             return CheckResult(explored.engine, error)
         if explored.kind == "ctmc":
             _refuse_counted_steps(everything)
+        grounds = Grounds(explored, allowed, wishes)
         graph, contexts = grounds.plain.graph, Contexts(grounds, everything, constraints)
         result = CheckResult(explored.engine, None, graph.count(graph.states), graph.count(graph.initial))
         fair = Judge(model, allowed, contexts, conditions, explains)
@@ -105,8 +105,8 @@ def check(
             )
             result.verdicts.append((unfair if each is _NO_DEADLOCK else fair).verdict(name, text, each))
 
-        def follow(scheduler: Scheduler) -> Any:
-            under = _explored(model, engine, scheduler, notes, wishes)[2]
+        def follow(scheduler: Supervisor) -> Any:
+            under = Grounds(*_explored(model, engine, scheduler, notes), wishes)
             return Contexts(under, everything, constraints).of(query).labeller.measures
 
         if keeps_scheduler:
@@ -118,17 +118,9 @@ def check(
 
 
 def _explored(
-    model: Model, engine: str, supervisor: Supervisor | None, notes: Collection[str], wishes: Wishes
-) -> tuple[Explored, StoredSet | None, Grounds]:
-    """With the supervisor that traces must obey."""
-    if isinstance(supervisor, Scheduler):
-        stored = supervised_set(model, supervisor)
-        explored = explore(model, engine, stored, notes)
-        return explored, None, Grounds(explored, wishes, stored, supervisor.plans)
-    explored, allowed = (
-        closed_loop(model, supervisor, engine, notes) if supervisor else (explore(model, engine, notes=notes), None)
-    )
-    return explored, allowed, Grounds(explored, wishes, allowed)
+    model: Model, engine: str, supervisor: Supervisor | None, notes: Collection[str]
+) -> tuple[Explored, StoredRanks | None]:
+    return closed_loop(model, supervisor, engine, notes) if supervisor else (explore(model, engine, notes=notes), None)
 
 
 def _prepared(model: Model, formulas: Sequence[Formula]) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from verij.diagrams.portable import Plan
 from verij.errors import Refusal
 from verij.explicit.graphs import ExplicitExtension, Mask
 from verij.explicit.process import ListedProcess
@@ -15,7 +16,6 @@ from verij.program.graph import State
 from verij.sparse.likeliest import likeliest
 from verij.sparse.policies import missing, optimal_rows
 from verij.sparse.structure import Structure
-from verij.synthesis.scheduler import Plan
 
 Query = Probability | Expectation
 

@@ -1,11 +1,13 @@
 """An optimal scheduler for a query, checked by following it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
 from verij.analyses.explaining import optimal_plans, query_of
+from verij.diagrams.portable import Plan
 from verij.errors import LimitReached, Refusal
 from verij.explicit.graphs import Mask
 from verij.explicit.process import ListedProcess
@@ -15,8 +17,7 @@ from verij.markov.bounds import Bounds
 from verij.markov.measures import FINEST, Measures
 from verij.model import Model
 from verij.space import Ranks
-from verij.synthesis.scheduler import Plan, Scheduler
-from verij.synthesis.supervisor import supervisor_of
+from verij.synthesis.supervisor import Supervisor, supervisor_of
 
 
 def scheduled_query(formulas: list[Formula]) -> Probability | Expectation:
@@ -28,8 +29,8 @@ def scheduled_query(formulas: list[Formula]) -> Probability | Expectation:
 
 
 def checked_scheduler(
-    model: Model, measures: Measures[Mask, Any], query: Probability | Expectation, follow: Callable[[Scheduler], Any]
-) -> Scheduler:
+    model: Model, measures: Measures[Mask, Any], query: Probability | Expectation, follow: Callable[[Supervisor], Any]
+) -> Supervisor:
     """`follow` gives the measures of the model under a scheduler."""
     process = cast(ListedProcess, measures.process)
     for precision in (max(measures.precision * 1e-4, FINEST), FINEST):
@@ -56,7 +57,7 @@ def _initially(measures: Measures[Mask, Any], query: Formula, precision: float) 
 
 def _scheduler(
     model: Model, process: ListedProcess, plans: dict[int, Plan], query: Probability | Expectation
-) -> Scheduler:
+) -> Supervisor:
     places = {plan: place for place, plan in enumerate(dict.fromkeys(plans.values()))}
     graph, numbers = process.graph, np.zeros(len(process.origins), np.int64)
     numbers[list(plans)] = [places[plan] for plan in plans.values()]
@@ -65,4 +66,4 @@ def _scheduler(
         process.store, graph.initial, graph.states, graph.initial - graph.initial, lambda _: graph.steps
     )
     ranks = Ranks(graph.mask(np.array(list(plans))), bits, len(places) - 1)
-    return Scheduler(**vars(supervisor_of(model, {"formula": query.at.source.text}, space, ranks)), plans=list(places))
+    return replace(supervisor_of(model, {"formula": query.at.source.text}, space, ranks), plans=list(places))

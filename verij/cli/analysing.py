@@ -11,7 +11,7 @@ from verij.model import Model
 from verij.reports import results
 from verij.simulation.itf import save_trace
 from verij.simulation.trace import Trace
-from verij.synthesis.storage import load_supervisor
+from verij.synthesis.storage import load_supervisor, save_supervisor
 
 
 def _save(model: Model, trace: Trace | None, path: Path | None, chart: Path | None) -> list[str]:
@@ -46,19 +46,26 @@ def check(
     engine: str,
     formulas: tuple[str, ...],
     fairness: tuple[str, ...],
+    precision: float,
+    explain: bool,
+    scheduler_out: Path | None,
     controller: Path | None,
     trace_out: Path | None,
     chart: Path | None,
 ) -> int:
     check_chart(chart)
-    model = open_model(request, trace_out)
-    result = checking.check(model, formulas, engine, load_supervisor(controller) if controller else None, fairness)
+    model = open_model(request, trace_out, scheduler_out)
+    supervisor = load_supervisor(controller) if controller else None
+    result = checking.check(model, formulas, engine, supervisor, fairness, precision, explain, bool(scheduler_out))
     if result.error:
         return _report_error(output, model, result.error, result.engine, trace_out, chart)
     traces = [
         verdict.trace for verdict in sorted(result.verdicts, key=lambda each: each.holds is not False) if verdict.trace
     ]
     remarks = _save(model, traces[0] if traces else None, trace_out, chart)
+    if scheduler_out and result.scheduler:
+        save_supervisor(result.scheduler, scheduler_out)
+        remarks.append(f"wrote {scheduler_out}, a scheduler that has been checked to give this value")
     output.result(results.check_lines(result, output.has_colour), lambda: results.check_json(result))
     output.say(remarks)
     if any(verdict.holds is False for verdict in result.verdicts):

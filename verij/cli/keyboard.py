@@ -42,7 +42,8 @@ class Keyboard:
         self, simulator: Simulator, output: Output, chance: random.Random, file: Path | None, seat: str | None
     ) -> None:
         """With a seat, the other side's choices are made at random among those that the strategy leaves."""
-        self._seat, self._referee = seat, simulator.strategy and Referee(simulator, simulator.strategy)
+        strategy = simulator.strategy
+        self._seat, self._referee = seat, Referee(simulator, strategy) if strategy and not strategy.plans else None
         self._standing, self._is_over = "", False
         self._simulator, self._output, self._chance, self._file = simulator, output, chance, file
         self._asked: list[tuple[int, list[Answer]]] = []  # the points to which undo goes back

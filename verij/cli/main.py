@@ -52,6 +52,15 @@ def states(request: Request, output: Output, **given: Any) -> int:
 @verij.command()
 @click.option("-p", "--property", "formulas", multiple=True, metavar="FORMULA", help="Check this, not the model's own.")
 @click.option("--fairness", multiple=True, metavar="EXPR", help="Consider only runs where this holds infinitely often.")
+@click.option(
+    "--precision",
+    type=float,
+    default=1e-6,
+    callback=options.precision,
+    help="Relative error of numbers.  [default: 1e-6]",
+)
+@click.option("--explain", is_flag=True, help="Show the likeliest path behind each probability or reward.")
+@click.option("--scheduler-out", type=options.FILE, help="Write the free choices that give the minimum or maximum.")
 @options.controller
 @options.trace_out
 @options.chart

@@ -22,7 +22,7 @@ engine = click.option(
     default="auto",
     help="Decision diagrams, listed states, or the faster.",
 )
-controller = click.option("--controller", type=FILE, help="Run under the supervisor that synth -o wrote.")
+controller = click.option("--controller", type=FILE, help="Run under a saved supervisor or scheduler.")
 trace_out = click.option("--trace-out", type=FILE, help="Write the trace to this file, as ITF JSON.")
 chart = click.option("--chart", type=FILE, help="Draw the trace's messages: into a .svg or a text file, or - to print.")
 
@@ -45,6 +45,12 @@ def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> fl
     if seconds is not None and (math.isnan(seconds) or seconds <= 0):
         raise click.BadParameter("write a positive number of seconds")
     return seconds
+
+
+def precision(_: click.Context, __: click.Parameter, error: float) -> float:
+    if not 1e-12 <= error <= 0.1:
+        raise click.BadParameter("write a relative error from 1e-12 to 0.1")
+    return error
 
 
 def _limit(name: str, default: int, what: str) -> Callable[[Any], Any]:

@@ -11,6 +11,8 @@ from verij.program.expressions import Expr, Slot
 from verij.program.operators import Column
 
 FALSE_NODE, TRUE_NODE = 0, 1
+# The series of values, from the start of a step, that end in a free choice as a scheduler makes it.
+Plan = tuple[tuple[int, ...], ...]
 _FEW_VECTORS = 100
 
 
@@ -170,6 +172,7 @@ class StoredRanks(StoredSet):
     greatest: int
     is_environments: bool  # if so, an error is better than any rank
     limits_start: bool  # whether it also decides where runs start
+    plans: Sequence[Plan] | None = None  # of a scheduler, whose ranks are only places in this list
 
     def bit_sets(self) -> list[StoredSet]:
         return [StoredSet(each, self.tests, self.inside) for each in self.bits]

@@ -1,12 +1,12 @@
 """Lists the states that either engine has found, so that sparse matrices can take over."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from verij.diagrams.portable import SIGN, CodedSet, StoredRanks, StoredSet
+from verij.diagrams.portable import SIGN, CodedSet, StoredRanks
 from verij.explicit.graphs import Mask
 from verij.explicit.matrix import FAR, Builder, Steps
 from verij.explicit.process import ListedProcess, ListedStates
@@ -28,17 +28,20 @@ class Listing:
         rewards: Sequence[str],
         has_choices: bool,
         is_continuous: bool,
-        supervisor: StoredSet | None,
-        plans: Sequence[Collection[tuple[int, ...]]] | None,
+        supervisor: StoredRanks | None,
         keeps_trails: bool,
     ) -> None:
         watch().begin("listing the states")
         self._space, self._step, self._rewards = space, step, rewards
-        self._supervisor, self._plans, self._keeps_trails = supervisor, plans, keeps_trails
-        self._states = space.satisfying(supervisor, space.states) if supervisor and plans is not None else space.states
+        self._supervisor, self._plans, self._keeps_trails = (
+            supervisor,
+            supervisor.plans if supervisor else None,
+            keeps_trails,
+        )
+        self._states = space.satisfying(supervisor, space.states) if supervisor and self._plans else space.states
         if isinstance(space, ExplicitSpace):
             # In the order of their values, states lie near their successors, which makes products far quicker.
-            numbers, explored = self._states.numbers, space._store
+            numbers, explored = self._states.numbers, space.store
             self._order = numbers[np.lexsort(explored.words(numbers))]
             self._store = _filled(StateStore(step.state, explored.packing.ranges), explored.words(self._order))
         else:
@@ -79,7 +82,6 @@ class Listing:
     def _builder(self, step: Program) -> Builder:
         process, ranks = self.process, None
         if self._supervisor:
-            assert isinstance(self._supervisor, StoredRanks)
             ranks, ranked = np.full(len(process.origins), FAR), self._store.inside(self._supervisor, process.origins)
             ranks[ranked] = 0
             for place, bit in enumerate(self._supervisor.bit_sets()):

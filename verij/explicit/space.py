@@ -65,7 +65,7 @@ class ExplicitSpace(ExplicitGraph):
     ) -> None:
         """`graph_of` takes another form of the step, or None for the `step` that was explored, in an open loop."""
         self.initial, self.states, self.deadlocks = initial, states, deadlocks
-        self._store, self._graph_of, self._step = store, graph_of, step
+        self.store, self._graph_of, self._step = store, graph_of, step
 
     @staticmethod
     def explored(
@@ -86,13 +86,13 @@ class ExplicitSpace(ExplicitGraph):
         return self._graph_of(None)
 
     def state(self, number: int) -> State:
-        return self._store.state(number)
+        return self.store.state(number)
 
     def only(self, state: State) -> Mask:
-        return self.mask(self._store.number(state))
+        return self.mask(self.store.number(state))
 
     def satisfying(self, region: Region, within: Mask) -> Mask:
-        return self.mask(self._store.inside(region, within.numbers))
+        return self.mask(self.store.inside(region, within.numbers))
 
     @property
     def failing(self) -> Mask:
@@ -122,7 +122,7 @@ class ExplicitSpace(ExplicitGraph):
 
         own, vertices = closed(self.steps)
         states = Mask(vertices[: own.states])
-        return ExplicitSpace(self._store, initial, states, self.deadlocks & states, graph_of)
+        return ExplicitSpace(self.store, initial, states, self.deadlocks & states, graph_of)
 
     def supervised(self, winning: Mask, starts: Mask) -> "ExplicitSpace":
         def kept(steps: StepGraph) -> Column:
@@ -134,7 +134,7 @@ class ExplicitSpace(ExplicitGraph):
 
         vertices = kept(self.steps)
         states = Mask(vertices[: self.steps.states])
-        return ExplicitSpace(self._store, starts, states, self.deadlocks & states, graph_of)
+        return ExplicitSpace(self.store, starts, states, self.deadlocks & states, graph_of)
 
     def labelled(self, step: Program) -> ExplicitExtension:
         """Each pair of a state and labels leads to the state's vertex, which now lies inside the step."""
@@ -157,19 +157,19 @@ class ExplicitSpace(ExplicitGraph):
     def coded(self, states: Mask, parts: Sequence[Mask] = ()) -> CodedSet:
         numbers = states.numbers
         subsets = [each.flags[numbers] for each in (states, *parts)]
-        return coded_rows(self._store.packing.slots, lambda slot: self._store.column(slot, numbers), subsets)
+        return coded_rows(self.store.packing.slots, lambda slot: self.store.column(slot, numbers), subsets)
 
     def decisions(self, strategy: StoredRanks, sources: Mask) -> Decisions:
         from verij.explicit.unfolding import decision_tables, in_batches
 
         step, numbers = self._step, sources.numbers
         assert step is not None
-        states = {slot: self._store.column(slot, numbers) for slot in step.state}
+        states = {slot: self.store.column(slot, numbers) for slot in step.state}
         return Decisions(step, self.coded(sources), decision_tables(in_batches(step, strategy, states, len(numbers))))
 
     def extremes(self, states: Mask, value: Expr, where: Expr) -> tuple[float, float] | None:
         numbers = states.numbers
-        values = self._store.column(value, numbers[self._store.column(where, numbers)])
+        values = self.store.column(value, numbers[self.store.column(where, numbers)])
         return (values.min().item(), values.max().item()) if len(values) else None
 
     def choices(self, source: State | None, target: State | Node, step: Program) -> None:

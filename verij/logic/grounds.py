@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from verij.checker.tree import Routine
-from verij.diagrams.portable import StoredSet
+from verij.diagrams.portable import StoredRanks
 from verij.engines import Explored
 from verij.limits import watch
 from verij.logic.formulas import INIT, Atom, Formula, Happened
@@ -14,7 +14,6 @@ from verij.markov.process import Numerics, Process
 from verij.program.graph import Outgrown, Program
 from verij.program.passes import bare
 from verij.space import Extension, Graph, Space
-from verij.synthesis.scheduler import Plan
 
 if TYPE_CHECKING:
     from verij.explicit.listing import Listing
@@ -75,16 +74,14 @@ class Wishes(NamedTuple):
 class Grounds:
     """Each is made when a formula first needs it, and then serves all."""
 
-    def __init__(
-        self, explored: Explored, wishes: Wishes, supervisor: StoredSet | None, plans: Sequence[Plan] | None = None
-    ) -> None:
-        """With plans, the supervisor holds a scheduler's states."""
-        self._explored, self._wishes, self._supervisor, self._plans = explored, wishes, supervisor, plans
+    def __init__(self, explored: Explored, supervisor: StoredRanks | None, wishes: Wishes) -> None:
+        self._explored, self._supervisor, self._wishes = explored, supervisor, wishes
+        self._is_scheduled = bool(supervisor and supervisor.plans)
         self._is_too_large = self._may_do_without = False
 
     @cached_property
     def plain(self) -> Ground:
-        return Ground(self._explored) if self._plans is None else self._listed
+        return self._listed if self._is_scheduled else Ground(self._explored)
 
     def for_numbers(self, needs_values: bool, remembers: bool) -> Ground:
         """Diagrams serve if the graph tells all that is asked, or if no sparse matrix fits."""
@@ -117,7 +114,6 @@ class Grounds:
 
         explored = self._explored
         step, is_continuous = explored.model.compilation().step, explored.kind == "ctmc"
-        supervisor, plans, wishes = self._supervisor, self._plans, self._wishes
-        kinds = explored.has_choices and plans is None, is_continuous
-        listing = Listing(explored.space, step, wishes.rewards, *kinds, supervisor, plans, wishes.keeps_trails)
+        kinds, wishes = (explored.has_choices and not self._is_scheduled, is_continuous), self._wishes
+        listing = Listing(explored.space, step, wishes.rewards, *kinds, self._supervisor, wishes.keeps_trails)
         return ListedGround(explored, listing, self._wishes.precision)

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from verij.diagrams.portable import TRUE_NODE, StoredRanks
+from verij.diagrams.portable import TRUE_NODE, Plan, StoredRanks
 from verij.explicit.scalar import Runner, Values
 from verij.limits import watch
 from verij.program.graph import Assign, Choose, Chooser, Done, Drop, Node, Note, Outgrow, Program, Refuse, State
@@ -26,6 +26,7 @@ class Point(NamedTuple):
     place: int  # of the node in the program
     node: Node
     values: Values
+    plan: Plan | None = None  # what is left of a scheduler's
 
 
 class Prospect(Enum):
@@ -56,7 +57,9 @@ class Stepper:
     def begin(self, state: State, on_note: OnNote | None = None) -> Point:
         self._prospects.clear()
         self._dropped.clear()
-        return self._run(0, self.runner.values_of(state), on_note)
+        point, plans = self._run(0, self.runner.values_of(state), on_note), self.strategy and self.strategy.plans
+        rank = self.rank(state) if plans and not self._is_start else None
+        return point._replace(plan=plans[rank]) if plans and rank is not None else point
 
     def take(self, point: Point, value: float, on_note: OnNote | None = None) -> Point:
         assert isinstance(point.node, Choose)
@@ -64,7 +67,10 @@ class Stepper:
         if self.patience < 0:
             raise SearchTooLong
         raw = to_bits(value) if point.node.slot.sort is DOUBLE else int(value)
-        return self._run(point.node.next[0], self.runner.taking(point.node, point.values, raw), on_note)
+        after = self._run(point.node.next[0], self.runner.taking(point.node, point.values, raw), on_note)
+        if point.plan is None:
+            return after
+        return after._replace(plan=tuple(series[1:] for series in point.plan if series[:1] == (raw,)))
 
     def _run(self, index: int, values: Values, on_note: OnNote | None) -> Point:
         watch().poll()
@@ -108,7 +114,7 @@ class Stepper:
         if point.place not in self._live:
             places = [self.program.index[slot] for slot in self.program.live(point.place)]
             self._live[point.place] = itemgetter(-1, *places)
-        return point.place, self._live[point.place](point.values)
+        return point.place, self._live[point.place](point.values), point.plan
 
     def is_dropped(self, point: Point) -> bool:
         """Whether every way on is. Unlike the game, this is settled by the first one that is not."""
@@ -170,6 +176,8 @@ class Stepper:
 
     def is_forbidden(self, point: Point, after: Point) -> bool:
         """Whether the strategy makes this choice, and has a better value than the one that leads to `after`."""
+        if point.plan is not None:
+            return isinstance(point.node, Choose) and not (point.node.is_chance or after.plan)
         if not self.is_players(point.node) or self.prospect(point) is not Prospect.WINS:
             return False
         return self.prospect(after, None if self._is_start else self.distance(point)) is Prospect.LOSES

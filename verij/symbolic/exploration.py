@@ -90,7 +90,7 @@ class SymbolicExploration:
     def _ease_step(self) -> None:
         """Starts again with smaller stages, if some have been too large for a relation."""
         step = self._task.step
-        unwieldy = [node for node in self._step._tables if isinstance(node, Assign) and len(node.values) > 1]
+        unwieldy = [node for node in self._step.tabulated if isinstance(node, Assign) and len(node.values) > 1]
         if unwieldy and self._frontier and not self.failure and self._rewrites < _MAX_REWRITES:
             keeps_many = any(len(node.values.keys() - step.state_index.keys()) > 2 for node in unwieldy)
             eased = with_late_temporaries(step) if keeps_many and not self._rewrites else with_split(step, unwieldy)

@@ -168,20 +168,20 @@ class Product(_Extension):
             manager.poll()
             leaving = encoding.having([(phase, source)]) & guard
             formula |= leaving & encoding.having([(phase, target)]).renamed({bit: bit + NEXT for bit in bits})
-        self._moves = Relation(formula, bits, None, bits)
+        self.moves = Relation(formula, bits, None, bits)
         self.initial = starts & self._blank
         self.states = self.closure(self.initial, manager.true, is_forward=True)
 
     def pre(self, targets: Bdd) -> Bdd:
-        return self._moves.preimage(self._base.pre(targets)) & self.states
+        return self.moves.preimage(self._base.pre(targets)) & self.states
 
     def post(self, sources: Bdd) -> Bdd:
-        return self._base.post(self._moves.image(sources))
+        return self._base.post(self.moves.image(sources))
 
     @cached_property
     def links(self) -> list[Link]:
         def link(inner: Link) -> Link:
-            return Link(lambda s: inner.post(self._moves.image(s)), lambda t: self._moves.preimage(inner.pre(t)))
+            return Link(lambda s: inner.post(self.moves.image(s)), lambda t: self.moves.preimage(inner.pre(t)))
 
         return list(map(link, self._base.links))
 

@@ -144,6 +144,11 @@ class Machine:
         return result
 
     @property
+    def tabulated(self) -> list[Node]:
+        """The nodes that have been too large for a relation."""
+        return [each for each in self._tables if isinstance(each, Node)]
+
+    @property
     def links(self) -> Sequence[Graph]:
         return self._clusters.links if self._clusters else ()
 

@@ -121,7 +121,7 @@ class SymbolicProcess:
 
     def product(self, moves: Sequence[Move[Bdd]], starts: Bdd) -> "SymbolicProcess":
         graph: Product = self.graph.product(moves, starts)
-        return SymbolicProcess(self._steps, graph, self.has_choices, graph._moves)
+        return SymbolicProcess(self._steps, graph, self.has_choices, graph.moves)
 
     def lumped(self, sets: Sequence[Bdd], values: Mtbdd | None) -> Lumped[Bdd, Mtbdd]:
         return Lumped(self)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from verij.diagrams.portable import Diagram
+from verij.diagrams.portable import Diagram, Plan
 from verij.errors import Refusal
 from verij.files import read_json, require_version, write_json
 from verij.synthesis.supervisor import Column, Supervisor
@@ -34,7 +34,7 @@ def save_supervisor(supervisor: Supervisor, path: Path) -> None:
         "rank_bits": list(map(_diagram_json, supervisor.rank_bits)),
         "greatest_rank": supervisor.greatest_rank,
         "partial": supervisor.is_partial,
-    }
+    } | ({} if supervisor.plans is None else {"plans": supervisor.plans})
     write_json(path, content | {"checksum": _checksum(content)})
 
 
@@ -61,9 +61,16 @@ def load_supervisor(path: Path) -> Supervisor:
             [_diagram(each, len(content["tests"])) for each in content["rank_bits"]],
             int(content["greatest_rank"]),
             bool(content["partial"]),
+            plans=_plans(content.get("plans"), content["greatest_rank"]),
         )
     except (KeyError, TypeError, ValueError, OverflowError):
         raise damaged from None
+
+
+def _plans(content: Any, greatest: int) -> list[Plan] | None:
+    if content is not None and len(content) != greatest + 1:
+        raise ValueError
+    return content and [tuple(tuple(map(int, series)) for series in plan) for plan in content]
 
 
 def _diagram_json(diagram: Diagram) -> dict[str, Any]:

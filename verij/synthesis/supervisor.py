@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from verij.diagrams.portable import SIGN, Diagram, StoredRanks
-from verij.engines import Explored
+from verij.diagrams.portable import SIGN, Diagram, Plan, StoredRanks
+from verij.engines import Explored, explore
 from verij.errors import Refusal
 from verij.limits import watch
 from verij.model import Model
@@ -43,6 +43,7 @@ class Supervisor:
     is_partial: bool = False  # whether some initial states are left out
     is_environments: bool = False  # the opponent's strategy has the same form, but is never written to a file
     traps: Sequence[int] = ()  # its ranks in which it wins by waiting
+    plans: Sequence[Plan] | None = None  # if it is a scheduler, which makes every free choice
 
 
 def supervisor_of(model: Model, goal: dict[str, str], space: Space[Any], ranks: Ranks[Any]) -> Supervisor:
@@ -113,7 +114,7 @@ def supervised_set(model: Model, supervisor: Supervisor) -> StoredRanks:
     tests = [_bit(numbers[column], bit) for column, bit in supervisor.tests]
     ranks = supervisor.rank_bits, supervisor.greatest_rank
     players = supervisor.is_environments, supervisor.is_partial
-    return StoredRanks(supervisor.diagram, tests, build.all_of(reversed(fits)), *ranks, *players)
+    return StoredRanks(supervisor.diagram, tests, build.all_of(reversed(fits)), *ranks, *players, supervisor.plans)
 
 
 def _bit(number: Expr, bit: int) -> Expr:
@@ -128,4 +129,6 @@ def closed_loop(
 ) -> tuple[Explored, StoredRanks]:
     """Past a goal that has been reached, the closed loop may hold any state, and may have an error."""
     strategy = supervised_set(model, supervisor)
+    if strategy.plans is not None:  # the matrix leaves out what a scheduler does not choose
+        return explore(model, engine, strategy, notes), strategy
     return close(model, strategy, "reach" in supervisor.goal, engine, notes), strategy
