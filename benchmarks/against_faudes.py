@@ -6,7 +6,7 @@ import sys
 from timing import ROOT, VERIJ, median, prepare, print_header, print_row
 
 _LIMIT = 3600
-_ROWS = [(3, 2), (5, 2), (2, 3), (7, 2)]  # floors, and pairs of animals
+_ROWS = [(3, 2), (5, 2), (2, 3)]  # floors, and pairs of animals
 
 
 def compare(floors, pairs):

@@ -17,8 +17,9 @@ _ROWS = [
     ("examples/highway", "highway.pml", {"LANES": 2, "LENGTH": 6}, (*_HIGHWAY, "-E -m1000000 -w22")),
     ("examples/highway", "highway.pml", {"LANES": 2, "LENGTH": 8}, (*_HIGHWAY, "-E -m10000000 -w26")),
     ("tests/cases/philosophers", "philosophers.pml", {"N": 10}, _PHILOSOPHERS),
-    ("tests/cases/philosophers", "philosophers.pml", {"N": 13}, _PHILOSOPHERS),
+    ("tests/cases/philosophers", "philosophers.pml", {"N": 12}, _PHILOSOPHERS),
     ("tests/cases/hazard", "hazard.pml", {"VEHICLES": 5}, _HAZARD),
+    ("examples/vanet/hazard", "hazard-links.pml", {"VEHICLES": 5}, _HAZARD),
 ]
 
 
@@ -45,6 +46,6 @@ if __name__ == "__main__":
     prepare()
     print_header("model", "states", "verij", "SPIN", "ratio")
     for row in _ROWS:
-        name = " ".join([row[0].rpartition("/")[2], *(f"{key}={value}" for key, value in row[2].items())])
+        name = " ".join([row[1].removesuffix(".pml"), *(f"{key}={value}" for key, value in row[2].items())])
         if all(word in name for word in sys.argv[1:]):
             print_row(name, *compare(*row))

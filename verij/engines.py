@@ -24,6 +24,7 @@ _FIRST_TURN = 0.03  # seconds, in which the explicit engine finishes a small mod
 _LEAST_SHARE = 0.08  # of the time, for the engine that is behind
 _HEAD_START = 0.6  # seconds that the symbolic engine needs to build its relations and get up to speed
 _START_EACH = 0.001  # and more for each node of the step
+_FAIR_DEPTH = 16  # layers after which its pace tells something
 _LONG_TURN = 2.0
 _SUSPECT_DEPTH = 300
 _WIDE = 500  # waiting states
@@ -134,9 +135,10 @@ def _race(task: Task) -> Iterator[Exploration[Any]]:
     found = {explicit: explicit.found(), symbolic: 0}
     head_start = _HEAD_START + _START_EACH * len(task.step.nodes)
     while True:
-        is_starting = spent[symbolic] < head_start and explicit.width > _WIDE
-        # Counts can be too large for a float.
-        is_ahead = found[symbolic] * round(1e6 * spent[explicit]) > found[explicit] * round(1e6 * spent[symbolic])
+        # States a second, crosswise: counts can be too large for a float.
+        pace, rival = found[symbolic] * round(1e6 * spent[explicit]), found[explicit] * round(1e6 * spent[symbolic])
+        is_ahead, is_outrun = pace > rival, symbolic.depth > _FAIR_DEPTH and 3 * pace < rival
+        is_starting = spent[symbolic] < head_start and explicit.width > _WIDE and not is_outrun
         leader, other = (symbolic, explicit) if is_starting or is_ahead else (explicit, symbolic)
         total = sum(spent.values())
         # While most of the explicit engine's states still wait, its end is not in sight, however fast it goes.

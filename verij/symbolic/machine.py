@@ -25,6 +25,7 @@ FAILED, ALARM = -1, -2
 _FIRST_PRICE = 3000  # of clustering, in nodes of the sets that could have gone through the stages instead
 _PASS_OVERHEAD = 100
 _DETAIL_COST = 8
+_MANY_ROWS = 1000
 _WIDE = 16  # ways on from one node
 
 Sets = dict[int, Bdd]
@@ -145,8 +146,9 @@ class Machine:
 
     @property
     def tabulated(self) -> list[Node]:
-        """The nodes that have been too large for a relation."""
-        return [each for each in self._tables if isinstance(each, Node)]
+        """The nodes that have been too large for a relation, if listing their inputs has become costly."""
+        rows = {each: table.rows for each, table in self._tables.items() if isinstance(each, Node)}
+        return list(rows) if max(rows.values(), default=0) > _MANY_ROWS else []
 
     @property
     def links(self) -> Sequence[Graph]:
