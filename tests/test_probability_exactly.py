@@ -139,8 +139,9 @@ def test_the_long_run(write_model, route, model, is_max):
         ),
     }
     _rewarded(write_model, route, model, expected)
-    if len(model.chains()) == 1:
-        _compare(write_model(model.members()), route, _thresholds("S", "q()", expected[f"S{direction}=? [q()]"]))
+    _compare(
+        write_model(model.members()), route, _thresholds(f"S{direction}", "q()", expected[f"S{direction}=? [q()]"])
+    )
 
 
 @settings(max_examples=_EXAMPLES)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from verij.logic.formulas import Comparison, Constant, Filter, Formula
+from verij.logic.formulas import Comparison, Constant, Filter, Formula, is_qualitative
 from verij.markov.bounds import Bounds, Interval, Undecided
 from verij.markov.measures import FINEST, Measures
 from verij.simulation.playback import Playback
@@ -79,7 +79,9 @@ class Measurer:
             states, nothing = measures.domain(formula), Extreme(Interval(0, 0))
             listed, unlisted = self.listed(states, states, measures.states(formula.left, states))
             return Measurement(nothing, nothing, 0, listed=listed, unlisted=unlisted)
-        is_threshold = isinstance(formula, Comparison) and isinstance(formula.right, Constant)
+        is_threshold = (
+            isinstance(formula, Comparison) and isinstance(formula.right, Constant) and not is_qualitative(formula)
+        )
         return (
             self.over(measures.last[formula.parts[0]], initial)
             if is_threshold and formula.parts[0] in measures.last

@@ -226,7 +226,7 @@ def is_qualitative(formula: Formula) -> bool:
 def needs_values(formula: Formula) -> bool:
     """Whether the graph alone cannot tell it."""
     parts = list(subformulas(formula))
-    settled = {each.parts[0] for each in parts if is_qualitative(each)}
+    settled = {each.parts[0] for each in parts if is_qualitative(each) and not is_share(each.parts[0])}
     return any(isinstance(each, Probability | Expectation | Quantity) and each not in settled for each in parts)
 
 

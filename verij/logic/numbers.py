@@ -19,7 +19,7 @@ from verij.logic.formulas import (
     Quantity,
     is_number,
 )
-from verij.logic.parser import Filtering, Logical, Query, contains
+from verij.logic.parser import Filtering, Logical, Query, contains, operands
 from verij.syntax import nodes
 
 _ARITHMETIC = ("+", "-", "*", "/")
@@ -53,6 +53,7 @@ class NumberReader:
             return self._filter(syntax)
         if isinstance(syntax, Query):
             assert syntax.threshold is not None
+            self._refuse_truncation(syntax.threshold, is_strict=True)
             threshold = self._constant(syntax.threshold)
             if syntax.letter != "R" and not 0 <= threshold <= 1:
                 raise Refusal("logic", f"{threshold:g} is not a probability", syntax.threshold.at, "write 0.9 for 90%")
@@ -65,10 +66,27 @@ class NumberReader:
         return None
 
     def time(self, bound: nodes.Expression, may_be_real: bool) -> float:
+        if may_be_real:
+            self._refuse_truncation(bound, is_strict=False)
         value = self._constant(bound) if may_be_real else self._constant(bound, types.LONG)
         if not 0 <= value < math.inf:
             raise Refusal("logic", f"a bound cannot be {'negative' if value < 0 else value}", bound.at, "count from 0")
         return int(value) if value == int(value) else value
+
+    def _refuse_truncation(self, syntax: nodes.Expression, is_strict: bool) -> None:
+        """Nobody means 0 by 1/2, as Java does. Unless strict, a division with names in it may well be meant so."""
+        for part in operands(syntax):
+            self._refuse_truncation(part, is_strict)
+        if not (isinstance(syntax, nodes.Binary) and syntax.operator == "/"):
+            return
+        if is_strict or not contains(syntax, (nodes.Name, nodes.Select)):
+            try:
+                a, b = (int(self._constant(each, types.LONG)) for each in (syntax.left, syntax.right))
+            except Refusal:
+                return
+            if b and a % b:
+                message = f"Java divides whole numbers without a fraction, so this is {int(a / b)}"
+                raise Refusal("logic", message, syntax.at, f"write {a}.0 / {b}")
 
     def _constant(self, syntax: nodes.Expression, type_: types.Type = types.DOUBLE) -> float:
         value = self._model.constant(syntax, self._model.symbol, type_).value
@@ -95,6 +113,7 @@ class NumberReader:
 
     def _number(self, syntax: nodes.Expression) -> Formula:
         if not contains(syntax, Logical):
+            self._refuse_truncation(syntax, is_strict=False)
             with suppress(Refusal):
                 return Constant(syntax.at, self._constant(syntax))
             if self._has_type(syntax, types.BOOLEAN):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, Generic, Protocol, cast
 
 from verij.errors import Refusal
@@ -18,6 +19,7 @@ from verij.logic.formulas import (
     is_number,
     is_qualitative,
     is_share,
+    negated,
 )
 from verij.markov import queries
 from verij.markov.arithmetic import combined, compared
@@ -63,8 +65,8 @@ class Measures(Generic[S, V]):
         if isinstance(formula, Filter):
             return within & self._selecting(formula)
         assert isinstance(formula, Comparison)
-        if is_qualitative(formula) and (found := self._by_graph(formula, within)) is not None:
-            return within & found
+        if is_qualitative(formula):
+            return within & self._by_graph(formula, within)
 
         def attempt(precision: float) -> S:
             sides = [self.values(each, within, precision) for each in formula.parts]
@@ -77,7 +79,7 @@ class Measures(Generic[S, V]):
 
         return self.refined(attempt)
 
-    def _by_graph(self, formula: Comparison, within: S) -> S | None:
+    def _by_graph(self, formula: Comparison, within: S) -> S:
         query, threshold, process = formula.left, cast(Constant, formula.right).value, self.process
         graph = process.graph
         if isinstance(query, Probability):
@@ -87,14 +89,10 @@ class Measures(Generic[S, V]):
             if goal.process is not process:
                 product = cast(Extension[S], goal.process.graph)
                 found = product.lowered(found & product.initial)
-        elif process.has_choices:
-            return None
-        else:  # a share of the long run is above 0 where a bottom component with such a state can be reached
-            counted = self.states(cast(Formula, cast(Expectation, query).reward))
-            found = graph.states - counted if threshold else counted
-            for _ in range(3):
-                found = graph.states - graph.attractor(found, graph.states, Force.ANYONE)
-            found = found if threshold else graph.states - found
+        else:
+            assert isinstance(query, Expectation) and isinstance(query.reward, Formula)
+            rest = replace(query, reward=negated(query.reward), is_max=not self.is_max(query))
+            found = graph.states - self._having_share(rest) if threshold else self._having_share(query)
         is_equal = found if threshold else graph.states - found
         when_equal, when_not = (
             "=" in formula.operator and formula.operator != "!=",
@@ -103,6 +101,16 @@ class Measures(Generic[S, V]):
         return (is_equal if when_equal else is_equal - is_equal) | (
             graph.states - is_equal if when_not else is_equal - is_equal
         )
+
+    def _having_share(self, query: Expectation) -> S:
+        """Where a share of the long run is above 0."""
+        process, graph = self.process, self.process.graph
+        if process.has_choices:  # the upper bound is 0 just where the end components show that the value is
+            return process.below(0, self.values(query, graph.states, self.precision).high)
+        found = self.states(cast(Formula, query.reward))
+        for _ in range(3):  # EF AG EF: a bottom component with such a state can be reached
+            found = graph.states - graph.attractor(found, graph.states, Force.ANYONE)
+        return graph.states - found
 
     def goal(self, query: Probability, starts: S) -> Goal[S]:
         return goal_of(self.process, query.path, self.states, starts, query.at)

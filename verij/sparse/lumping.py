@@ -105,6 +105,7 @@ class Lumping:
         if (self._layers != self._layers[quotient.examples][classes]).any():
             return False
         theirs = self._ordered(small.matrix, small.owners, quotient.rows)
+        counts = np.bincount(small.owners)
         for vertices, rows, _ in self._chunks:
             watch().poll()
             block = row_block(self._system.matrix, rows)
@@ -114,11 +115,9 @@ class Lumping:
             mapped.sum_duplicates()
             numbers, twins = np.arange(rows.start, rows.stop), theirs[small.rows_of(classes[vertices])[0]]
             owners = self._system.owners[rows]
-            if len(twins) != len(numbers):
+            if (np.bincount(owners - owners[0]) != counts[classes[vertices]]).any():
                 return False
             own = self._ordered(mapped, owners, numbers)
-            if (classes[owners[own]] != small.owners[twins]).any():
-                return False
             if not all(self._agreement(mapped[own], small.matrix[twins], numbers[own], quotient.rows[twins])):
                 return False
         return True
