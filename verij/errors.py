@@ -81,6 +81,10 @@ def unsupported(what: str, position: Position | None, remedy: str) -> Refusal:
     return Refusal("unsupported", f"{what} is outside the VeriJ subset", position, remedy)
 
 
+def stale(what: str, code: str = "stale-controller") -> Refusal:
+    return Refusal(code, what, remedy="make it again, with verij synth or verij check --scheduler-out")
+
+
 def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
     from difflib import get_close_matches
 

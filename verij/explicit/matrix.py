@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from verij.errors import Refusal
+from verij.errors import stale
 from verij.explicit.batch import MAX_ROWS
 from verij.explicit.store import StateStore
 from verij.explicit.table import RowTable
@@ -108,7 +108,7 @@ class Builder:
                 some = self._with_loops(batch, run, some)
             targets = some.targets
             if targets.max(initial=0) >= self._count:
-                raise Refusal("stale-controller", "the model leaves the controller's states", remedy="compute it again")
+                raise stale("the model leaves the controller's states")
             if self._step.labels:
                 arrives = targets >= 0
                 targets[arrives] = self.pairs.add([each[arrives].astype(np.int64) for each in (targets, *some.labels)])

@@ -4,13 +4,14 @@ A phase is what the run still owes. Guards are sets of the model's states, so a 
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from verij.errors import LimitReached
 from verij.limits import watch
 from verij.logic.formulas import TRUE, And, Formula, Next, Not, Until, negated, subformulas
 from verij.space import Move, S
 
+P = TypeVar("P")
 MAX_PHASES = 20_000
 
 
@@ -53,19 +54,14 @@ def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> A
     conjuncts = list(_conjuncts(path))
     recurring = {each: goal for each in conjuncts if (goal := _recurring(each))}
     first = _Phase(frozenset(duty_of(each, True) for each in conjuncts if each not in recurring), frozenset())
-    numbers, phases, moves = {first: 0}, [first], []
     rank = _ranking(path)
-    for source, phase in enumerate(phases):
-        guards: dict[_Phase, S] = {}
-        for guard, target in _expansions(sorted(phase.duties, key=rank), everywhere, states):
-            guards[target] = guards[target] | guard if target in guards else guard
-        for target, guard in guards.items():
-            if target not in numbers:
-                numbers[target] = len(phases)
-                phases.append(target)
-            moves.append(Move(source, guard, numbers[target]))
-        if len(phases) > MAX_PHASES:
-            raise too_many_phases()
+
+    def onward(phase: _Phase) -> dict[_Phase, S]:
+        expansions = _expansions(sorted(phase.duties, key=rank), everywhere, states)
+        return _united((target, guard) for guard, target in expansions)
+
+    moves, phases = _numbered(first, onward)
+    numbers = {phase: number for number, phase in enumerate(phases)}
     postponed = {until for phase in phases for until in phase.postponed}
     untils = [each for each in subformulas(path) if each in postponed]
     accepting = [[number for phase, number in numbers.items() if until not in phase.postponed] for until in untils]
@@ -75,19 +71,31 @@ def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> A
 
 def deterministic(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> tuple[list[Move[S]], list[Owed]]:
     """By the subset construction: each state has one move, and a phase tells all that the rest of the run owes."""
-    phases: list[Owed] = [frozenset([frozenset([duty_of(path, True)])])]
-    numbers, moves, rank = {phases[0]: 0}, [], _ranking(path)
-    for source, phase in enumerate(phases):
+    rank = _ranking(path)
+
+    def onward(phase: Owed) -> dict[Owed, S]:
         guards: dict[Owed, S] = {frozenset(): everywhere}
         for duties in sorted([sorted(each, key=rank) for each in phase], key=lambda each: list(map(rank, each))):
             for guard, later in _expansions(duties, everywhere, states):
-                split: dict[Owed, S] = {}
-                for owed, where in guards.items():
-                    for target, part in ((_or(owed, later.duties), where & guard), (owed, where - guard)):
-                        if part:
-                            split[target] = split[target] | part if target in split else part
-                guards = split
-        for target, guard in guards.items():
+                meeting = [(_or(owed, later.duties), where & guard) for owed, where in guards.items()]
+                guards = _united([*meeting, *((owed, where - guard) for owed, where in guards.items())])
+        return guards
+
+    return _numbered(frozenset([frozenset([duty_of(path, True)])]), onward)
+
+
+def _united(guards: Iterable[tuple[P, S]]) -> dict[P, S]:
+    found: dict[P, S] = {}
+    for target, guard in guards:
+        if guard:
+            found[target] = found[target] | guard if target in found else guard
+    return found
+
+
+def _numbered(first: P, onward: Callable[[P], dict[P, S]]) -> tuple[list[Move[S]], list[P]]:
+    numbers, phases, moves = {first: 0}, [first], []
+    for source, phase in enumerate(phases):
+        for target, guard in onward(phase).items():
             if target not in numbers:
                 numbers[target] = len(phases)
                 phases.append(target)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from verij.checker.tree import Routine
-from verij.errors import Refusal
+from verij.errors import Refusal, stale
 from verij.model import Model
 from verij.program.graph import Choose, Done, Fail, Outgrown, State
 from verij.program.operators import DOUBLE
@@ -68,11 +68,7 @@ class Simulator:
         strategy = self.strategy
         must_stay = strategy and not (strategy.is_environments or "reach" in strategy.goal)
         if must_stay and self._states and self.rank() is None:
-            raise Refusal(
-                "stale-controller",
-                "the run has left the states that the controller keeps",
-                remedy="run verij synth again",
-            )
+            raise stale("the run has left the states that the controller keeps")
         if is_dropped and not self.trace.steps:
             at, remedy = self.model.checked.constructor.syntax.at, "check its assume calls and the parameters"
             raise Refusal(

@@ -7,7 +7,7 @@ from typing import Any
 
 from verij.diagrams.portable import StoredRanks
 from verij.engines import Explored, explore
-from verij.errors import Refusal
+from verij.errors import stale
 from verij.limits import watch
 from verij.model import Model
 from verij.program.graph import Choose, Done, Fail
@@ -19,10 +19,6 @@ from verij.space import Failure, Force, Ranks, Space
 class PartialSupervisor(UserWarning):
     def __init__(self) -> None:
         super().__init__("this supervisor is for some of the initial states only, and runs start in those")
-
-
-def stale(what: str) -> Refusal:
-    return Refusal("stale-controller", what, remedy="run verij synth again")
 
 
 def loaded_ranks(space: Space[Any], strategy: StoredRanks) -> Ranks[Any]:

@@ -4,7 +4,7 @@ import json
 from collections import deque
 
 from verij.checker import types
-from verij.errors import Refusal
+from verij.errors import stale
 from verij.model import Model
 from verij.program import build
 from verij.program.expressions import FALSE, NULL, TRUE, Expr, Slot, const
@@ -155,6 +155,4 @@ def _class_named(model: Model, name: str) -> types.Type:
     symbols = [each for each in (*checker.classes, *checker.table.classes.values()) if each.qualified_name == name]
     if name in types.PRIMITIVES or symbols:
         return types.PRIMITIVES.get(name) or types.ClassType(symbols[0])
-    raise Refusal(
-        "stale-controller", f"the controller names a class {name} that the model lacks", remedy="run verij synth again"
-    )
+    raise stale(f"the controller names a class {name} that the model lacks")

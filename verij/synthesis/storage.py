@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from verij.diagrams.portable import Diagram, Plan
-from verij.errors import Refusal
+from verij.errors import stale
 from verij.files import read_json, require_version, write_json
 from verij.synthesis.supervisor import Column, Supervisor
 
@@ -42,9 +42,7 @@ def load_supervisor(path: Path) -> Supervisor:
     content = read_json(path, "controller")
     is_ours = isinstance(content, dict) and content.get("format") == FORMAT
     require_version(path, "controller", content.get("version") if is_ours else None, VERSION)
-    damaged = Refusal(
-        "file", f"{path} has been changed or damaged since verij wrote it", remedy="run verij synth again"
-    )
+    damaged = stale(f"{path} has been changed or damaged since verij wrote it", "file")
     if content.pop("checksum", None) != _checksum(content):
         raise damaged
     try:

@@ -6,7 +6,7 @@ from typing import Any
 
 from verij.diagrams.portable import SIGN, Diagram, Plan, StoredRanks
 from verij.engines import Explored, explore
-from verij.errors import Refusal
+from verij.errors import Refusal, stale
 from verij.limits import watch
 from verij.model import Model
 from verij.program import build
@@ -86,14 +86,12 @@ def require_same_model(model: Model, supervisor: Supervisor) -> None:
             if supervisor.model == model.name
             else f"it is for {supervisor.model}"
         )
-        raise Refusal(
-            "stale-controller", f"the controller does not fit this model: {what}", remedy="run verij synth again"
-        )
+        raise stale(f"the controller does not fit this model: {what}")
     now = model.checked.parameter_values()
     changed = {name: value for name, value in supervisor.parameters.items() if now.get(name) != value}
     if changed:
         differences = ", ".join(f"{name} = {value} (now {now.get(name)})" for name, value in changed.items())
-        remedy = "give the same -D options as to verij synth, or run that again"
+        remedy = "give the same -D options as when it was made, or make it again"
         raise Refusal("stale-controller", f"the controller was made for other parameters: {differences}", remedy=remedy)
 
 
