@@ -79,6 +79,20 @@ def test_a_walk_in_a_square_leaves_by_each_side_alike(write_model):
     _expect(model, {"P=? [F x == 0]": 0.25, "P=? [F<=40 x == 0]": 4.0**-40}, "--precision", 1e-9, precision=1e-9)
 
 
+def test_a_grid_that_takes_too_long_to_leave_for_iteration(write_model):
+    model = write_model("""
+        int queue, clock;
+        void transition() {
+            switch (VeriJ.race(1, queue > 0 ? 2 : 0, clock < 59 ? 1 : 0, clock > 0 ? 1 : 0)) {
+                case 0 -> queue = Math.min(queue + 1, 60);
+                case 1 -> queue--;
+                case 2 -> clock++;
+                default -> clock--;
+            }
+        }""")
+    _expect(model, {"R{1}=? [F queue == 60]": sum(2 ** (k + 1) - 1 for k in range(60))})
+
+
 def test_tiny_probabilities_keep_their_precision(write_model, engine):
     model = write_model("int n; void transition() { if (n < 30) n += VeriJ.race(2) + 1; }")
     tail = sum(math.exp(-0.2) * 0.2**k / math.factorial(k) for k in range(30, 60))

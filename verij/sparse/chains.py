@@ -6,7 +6,7 @@ import numpy as np
 
 from verij.markov.bounds import TINY, Bounds, difference
 from verij.program.operators import Column
-from verij.sparse.elimination import MODEST, UTMOST, Effort, Reduction, without_loops
+from verij.sparse.elimination import MODEST, UTMOST, Effort, Reduction, narrow_band, without_loops
 from verij.sparse.krylov import fixed_point, largest
 from verij.sparse.structure import Structure
 from verij.sparse.transitions import FLOOR, UNDERFLOW, Transitions
@@ -58,14 +58,25 @@ class Chain:
 
     def total_of(self, values: Column) -> Column:
         """Of values above 0, roughly: the residual is within a tenth of them."""
-        return self._total_of(values / self._totals)
+        found = self._total_of(values / self._totals)
+        return found if self._may_iterate or not self._has_band else self._thorough.total_of(values)
 
     def _total_of(self, b: Column) -> Column:
         return self._solution(b, None, 0) if self.is_direct else self._improved(b, b, b, 0.1)
 
     def solution(self, b: Column, start: Column | None, tolerance: float) -> Column:
         """Without bounds. The tolerance is for the residual, relative to the solution in each state."""
-        return self._solution(b / self._totals, start, tolerance)
+        found = self._solution(b / self._totals, start, tolerance)
+        return found if self._may_iterate or not self._has_band else self._thorough.solution(b, None, tolerance)
+
+    @property
+    def _may_iterate(self) -> bool:
+        """It is given up early where elimination is the quicker way to be sure."""
+        return self._degree == 1 or self._degree <= (4 if self._has_band else _MAX_DEGREE)
+
+    @cached_property
+    def _has_band(self) -> bool:
+        return self._effort is MODEST and bool(self._reduction and narrow_band(self._system, UTMOST.band / 5))
 
     @cached_property
     def _thorough(self) -> "Chain":
@@ -109,7 +120,7 @@ class Chain:
             return self._reduction.solve(b, self._reduction.direct)
         x = np.zeros(len(b)) if start is None else start if b.all() else start * self._support(b)
         floor, zoom = max(largest(b), largest(x) * _LEAST_ZOOM), min(1e3 * tolerance + 1e-8, _LEAST_ZOOM)
-        while floor > UNDERFLOW and self._misfit(b, x, tolerance * x) > 1 and self._degree <= _MAX_DEGREE:
+        while floor > UNDERFLOW and self._misfit(b, x, tolerance * x) > 1 and self._may_iterate:
             x = self._improved(b, x, np.maximum(x, floor), tolerance / 2)
             floor *= zoom
         return x
@@ -120,7 +131,7 @@ class Chain:
 
     def _improved(self, b: Column, x: Column, scale: Column, tolerance: float) -> Column:
         misfit = self._misfit(b, x, tolerance * scale)
-        while misfit > 1 and self._degree <= _MAX_DEGREE:
+        while misfit > 1 and self._may_iterate:
             aim = tolerance * max(0.5, misfit * 1e-12)
             better = np.maximum(x + self._correction(b + self._system.step(x) - x, scale, aim), 0)
             left = self._misfit(b, better, tolerance * scale)

@@ -4,11 +4,13 @@ However badly a system is conditioned, a relative error e in the entries of one 
 (O'Cinneide, Numerische Mathematik 65, 1993). Adding that up over all rows that are rounded bounds the error.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from scipy.sparse import csr_array, eye_array
 
 from verij.limits import watch
@@ -21,9 +23,11 @@ class Effort(NamedTuple):
     entries: int  # up to which the matrix may fill, if it had fewer
     share: float  # of the vertices that a round must remove
     dense: int  # vertices that are solved as a full matrix
+    band: float = 0  # multiplications, for solving more of them as a band matrix
 
 
-MODEST, UTMOST = Effort(100_000, 0.04, 500), Effort(40_000_000, 0.0, 1500)
+MODEST, UTMOST = Effort(100_000, 0.04, 500), Effort(40_000_000, 0.0, 1500, 3e10)
+_CALL_COST = 10_000  # of removing one vertex of a band, in multiplications
 
 
 class _Round(NamedTuple):
@@ -61,13 +65,15 @@ class Reduction:
         is_chain, limit = system.starts is None, max(effort.entries, system.matrix.nnz)
         if is_chain and system.vertices > effort.dense:
             self.direct = self._substitution(system)
+            if not self.direct and effort.band and (band := narrow_band(system, effort.band)):
+                self.direct = self._banded(system, *band)
         while not self.direct and system.vertices > (effort.dense if is_chain else 1):
             removed = removable(system, limit, effort.share)
             if not removed.any() or removed.all():
                 break
             system, self.kept = self._without(system, removed), self.kept[~removed]
         if not self.direct and system.starts is None and system.vertices <= effort.dense:
-            self.direct = self._dense(system)
+            self.direct = self._banded(system, np.arange(system.vertices), system.vertices - 1)
         self.rest = system
 
     def solve(self, b: Column, solve_rest: Callable[[Column], Column]) -> Column:
@@ -123,28 +129,44 @@ class Reduction:
 
         return solve
 
-    def _dense(self, system: Transitions) -> Callable[[Column], Column]:
-        """Crout's order: a row and a column are completed just before their vertex goes."""
-        size = system.vertices
-        table = np.column_stack((system.matrix.toarray(), system.exits))
-        totals = np.empty(size)
+    def _banded(self, system: Transitions, places: Column, width: int) -> Callable[[Column], Column]:
+        """Removes the vertices in the order of their places, in which no entry is farther than `width` from its row."""
+        size, entries = system.vertices, system.matrix.tocoo()
+        watch().reserve(8 * size * (2 * width + 1))
+        band, exits, totals = np.zeros(size * (2 * width + 1)), np.empty(size), np.empty(size)
+        table = as_strided(band[width:], (size, size), (2 * width * band.itemsize, band.itemsize))
+        table[places[entries.row], places[entries.col]], exits[places] = entries.data, system.exits
         for k in range(size):
             watch().poll()
-            table[k, k + 1 :] += table[k, :k] @ table[:k, k + 1 :]
-            table[k + 1 :, k] += table[k + 1 :, :k] @ table[:k, k]
-            totals[k] = table[k, k + 1 :].sum()
-            table[k, k + 1 :] /= totals[k]
-        self.error += UNIT * (size + 4) ** 3
+            near = slice(k + 1, k + 1 + width)
+            row, column = table[k, near], table[near, k]
+            totals[k] = math.fsum([*row.tolist(), exits[k]])
+            row /= totals[k]
+            table[near, near] += column[:, None] * row
+            exits[near] += column * (exits[k] / totals[k])
+        self.error += 10 * UNIT * size * (width + 1)
 
         def solve(b: Column) -> Column:
             x = np.empty(size)
+            x[places] = b
             for k in range(size):
-                x[k] = (b[k] + table[k, :k] @ x[:k]) / totals[k]
+                x[k] /= totals[k]
+                x[k + 1 : k + 1 + width] += table[k + 1 : k + 1 + width, k] * x[k]
             for k in reversed(range(size)):
-                x[k] += table[k, k + 1 : size] @ x[k + 1 :]
-            return x
+                x[k] += table[k, k + 1 : k + 1 + width] @ x[k + 1 : k + 1 + width]
+            return np.asarray(x[places])
 
         return solve
+
+
+def narrow_band(chain: Transitions, work: float) -> tuple[Column, int] | None:
+    """Places that keep the entries near the diagonal (Cuthill and McKee, 1969), and how near; if that is enough."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    places = np.argsort(reverse_cuthill_mckee(chain.matrix))
+    width = int(np.abs(chain.of_entries(places) - places[chain.matrix.indices]).max(initial=0))
+    fits = 16 * chain.vertices * width < watch().memory / 4
+    return (places, width) if fits and chain.vertices * (width**2 + _CALL_COST) <= work else None
 
 
 def removable(system: Transitions, limit: int, share: float) -> Column:
