@@ -23,6 +23,7 @@ from verij.symbolic.regions import Regions
 from verij.symbolic.space import SymbolicSpace, torn_states
 
 _MAX_REWRITES = 4
+_WIDE_FRONTIER = 1500
 _COUNT_INTERVAL = 0.5  # seconds between two counts for the progress line
 
 
@@ -91,11 +92,16 @@ class SymbolicExploration:
         """Starts again with smaller stages, if some have been too large for a relation."""
         step = self._task.step
         unwieldy = [node for node in self._step.tabulated if isinstance(node, Assign) and len(node.values) > 1]
-        if unwieldy and self._frontier and not self.failure and self._rewrites < _MAX_REWRITES:
+        if unwieldy and not self.failure and self._rewrites < _MAX_REWRITES and self._has_wide_frontier:
             keeps_many = any(len(node.values.keys() - step.state_index.keys()) > 2 for node in unwieldy)
             eased = with_late_temporaries(step) if keeps_many and not self._rewrites else with_split(step, unwieldy)
             self._rewrites += 1
             self._begin(replace(self._task, step=eased))
+
+    @property
+    def _has_wide_frontier(self) -> bool:
+        """For narrow layers, a table costs less than more stages do."""
+        return self._encoding.count(self._frontier) > _WIDE_FRONTIER
 
     def _find_initial(self) -> None:
         result = self._start.run(self._encoding.only(blank_state(self._task.start)), in_detail=True)
