@@ -9,6 +9,7 @@ from verij.compiler.executor import Unreachable
 from verij.compiler.expressions import ExpressionExecutor
 from verij.compiler.packing import Outcome
 from verij.compiler.paths import Path, differences
+from verij.program import build
 from verij.program.expressions import TRUE, Expr, Slot
 from verij.program.graph import Assign, Repeat
 
@@ -115,6 +116,7 @@ class LoopExecutor(ExpressionExecutor):
             ]
             for location in misfits:
                 values = [changes[location], *filter(None, [flow.get(head, location)])]
+                values += [build.integer(0)] * (location[1] == SIZE)  # later turns may go on shortening a list
                 carried[location] = flow.temporary(location, values, is_unbounded=location[1] != SIZE)
             if not misfits and back.has_moved <= has_moved:
                 flow.emit(back.cursor, partial(Assign, values={carried[each]: changes[each] for each in changes}))

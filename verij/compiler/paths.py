@@ -283,7 +283,8 @@ class Flow:
             value.is_const or (len(present) == len(values) and self._can_wait(value, overwritten))
         ):
             return value
-        if values not in holders:
+        # A field that holds the same number has lost the bound that a size needs.
+        if values not in holders or (location[1] == SIZE and holders[values].high > max(each.high for each in present)):
             holders[values] = slot = self.temporary(location, present)
             for stage, each in zip(stages, values, strict=True):
                 stage[slot] = each or blank(slot)
