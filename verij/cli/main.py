@@ -1,33 +1,24 @@
-"""The commands. Each imports its work when it runs, so that --help and usage errors are quick."""
+"""The program's entry point."""
 
 import gc
 import io
 import os
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
 from verij import __version__
-from verij.cli import options
-from verij.cli.session import INTERRUPTED, Output, Request
+from verij.cli.commands import logs, models, sites
+from verij.cli.session import INTERRUPTED
 
 _INTERNAL_FAULT = 70
 
 
-def _goal(command: Callable[..., None]) -> Callable[..., None]:
-    for name, meaning in (
-        ("--reach", "What must come true, with --safe true until then."),
-        ("--marked", "What must stay reachable."),
-        ("--safe", "What must be true in every state."),
-    ):
-        command = click.option(name, metavar="EXPR", help=meaning)(command)
-    return command
-
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    commands=[*models.COMMANDS, *logs.COMMANDS, *sites.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(__version__, prog_name="verij")
 def verij() -> None:
     """Checks models written in Java, and synthesises controllers for them.
@@ -35,96 +26,6 @@ def verij() -> None:
     MODEL is a folder of .java files, or one file. Exit status: 0 all holds; 1 a property fails, the model has an
     error or the goal is unrealizable; 2 the input is refused; 3 a limit was reached.
     """
-
-
-@verij.command()
-@click.option("--fields", is_flag=True, help="Show each field's range, and the lines that nothing reaches.")
-@options.trace_out
-@options.engine
-@options.on_model
-def states(request: Request, output: Output, **given: Any) -> int:
-    """Count the reachable states."""
-    from verij.cli.analysing import states
-
-    return states(request, output, **given)
-
-
-@verij.command()
-@click.option("-p", "--property", "formulas", multiple=True, metavar="FORMULA", help="Check this, not the model's own.")
-@click.option("--fairness", multiple=True, metavar="EXPR", help="Consider only runs where this holds infinitely often.")
-@click.option(
-    "--precision",
-    type=float,
-    default=1e-6,
-    callback=options.precision,
-    help="Relative error of numbers.  [default: 1e-6]",
-)
-@click.option("--explain", is_flag=True, help="Show the likeliest path behind each probability or reward.")
-@click.option("--scheduler-out", type=options.FILE, help="Write the free choices that give the minimum or maximum.")
-@options.controller
-@options.trace_out
-@options.chart
-@options.engine
-@options.on_model
-def check(request: Request, output: Output, **given: Any) -> int:
-    """Look for errors, then check deadlock freedom and properties."""
-    from verij.cli.analysing import check
-
-    return check(request, output, **given)
-
-
-@verij.command()
-@_goal
-@click.option("-o", "--output", "target", type=options.FILE, help="Write the supervisor to this file.")
-@click.option(
-    "--emit", type=click.Choice(["java"]), help="Write it as a class: to -o NAME.java, or as MODELSupervisor."
-)
-@click.option("--guards/--no-guards", default=None, help="Show what it forbids.  [default: briefly, if it is small]")
-@click.option("--partial", is_flag=True, help="If only some initial states win, make the supervisor for those.")
-@click.option("--verify", is_flag=True, help="Check the supervisor against the goal by another route.")
-@options.trace_out
-@options.engine
-@options.on_model
-def synth(request: Request, output: Output, **given: Any) -> int:
-    """Synthesise a supervisor, or show why there is none."""
-    from verij.cli.synthesising import synth
-
-    return synth(request, output, **given)
-
-
-@verij.command()
-@click.option(
-    "--mode", type=click.Choice(["random", "keyboard", "trace"]), help="[default: random, or trace with --trace]"
-)
-@click.option("--seed", type=int, help="Repeat a random run.")
-@click.option(
-    "--steps", type=click.IntRange(0), metavar="N", help="Stop after this many steps.  [default: 20 at random]"
-)
-@click.option("--trace", type=options.FILE, help="The recording to replay.")
-@click.option(
-    "--seat",
-    type=click.Choice(["controller", "environment"]),
-    help="Make this side's choices only. Without --controller, the environment plays its best against the goal.",
-)
-@_goal
-@options.controller
-@options.trace_out
-@options.chart
-@options.on_model
-def simulate(request: Request, output: Output, **given: Any) -> int:
-    """Run the model at random, from the keyboard or from a trace."""
-    from verij.cli.simulating import simulate
-
-    return simulate(request, output, **given)
-
-
-@verij.command()
-@click.argument("name", type=options.FILE)
-def new(name: Path) -> None:
-    """Write a small working model into a new folder NAME."""
-    from verij.cli.starter import write_starter
-
-    write_starter(name)
 
 
 def main() -> NoReturn:

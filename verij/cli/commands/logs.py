@@ -1,0 +1,5 @@
+"""The commands on vehicle logs."""
+
+import click
+
+COMMANDS: list[click.Command] = []

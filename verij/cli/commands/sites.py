@@ -1,0 +1,5 @@
+"""The command on site descriptions."""
+
+import click
+
+COMMANDS: list[click.Command] = []
