@@ -64,7 +64,7 @@ class Property(NamedTuple):
 
 
 def read_property(model: CheckedModel, source: Source) -> Property:
-    syntax, reader = parse_formula(source), _Reader(model)
+    syntax, reader = parse_formula(source), Reader(model)
     formula = reader.numbers.whole(syntax)
     formula = formula if formula.is_state_formula else reader.quantified("A", formula)
     if reader.guesses:
@@ -76,7 +76,7 @@ def read_property(model: CheckedModel, source: Source) -> Property:
 
 
 def read_fairness(model: CheckedModel, source: Source) -> Formula:
-    syntax, reader = parse_formula(source), _Reader(model)
+    syntax, reader = parse_formula(source), Reader(model)
     formula = reader.formula(syntax)
     if any(isinstance(part, Measured) for part in subformulas(formula)):
         raise Refusal("logic", "a fairness condition cannot have P, R, S or a filter", syntax.at, "use CTL instead")
@@ -100,7 +100,7 @@ def _future_in_past(at: Position) -> Refusal:
     return Refusal("logic", message, at, "put A or E directly before the future operator")
 
 
-class _Reader:
+class Reader:
     def __init__(self, model: CheckedModel) -> None:
         self._model = model
         self.numbers = NumberReader(model, self.formula)
