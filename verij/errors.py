@@ -49,6 +49,10 @@ class VerijError(Exception):
         super().__init__(f"{position}: {message}" if position else message)
         self.diagnostics = [Diagnostic(code, message, position, remedy)]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """For the way back from a worker."""
+        return type(self), ("", str(self)), vars(self)
+
 
 class Refusal(VerijError):
     """The input is not acceptable."""

@@ -11,7 +11,7 @@ from verij.checker.model import CheckedModel
 from verij.checker.tree import Routine
 from verij.compiler.compilation import Compilation, compile_model
 from verij.compiler.guesses import Guesses, Recompile
-from verij.errors import Refusal
+from verij.errors import Refusal, Source
 from verij.explicit.scalar import Runner
 from verij.program.graph import Fail, Outgrown, Program
 from verij.program.text import render
@@ -25,9 +25,16 @@ _MAX_SHOWN_FIELDS = 40
 
 
 class Model:
-    def __init__(self, path: Path, defines: Mapping[str, str] | None = None, main: str | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        defines: Mapping[str, str] | None = None,
+        main: str | None = None,
+        sources: list[Source] | None = None,
+    ) -> None:
+        """With sources, the path is not read."""
         self.path, self.defines = path, dict(defines or {})
-        self.checked = CheckedModel(model_sources(path), self.defines, main)
+        self.checked = CheckedModel(sources or model_sources(path), self.defines, main)
         self.name = self.checked.symbol.name
         self.guesses = Guesses()
         self._marks_lines = False

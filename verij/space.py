@@ -233,7 +233,7 @@ def raise_if_unanswerable(stops: Sequence[Node]) -> None:
         if isinstance(node, Refuse):
             raise unsupported(node.what, node.at, node.remedy)
         if isinstance(node, Choose) and node.slot.sort is DOUBLE:
-            remedy = "use uniform or weighted over a few values, or run verij simulate"
+            remedy = "use uniform or weighted over a few values, or run verij estimate or verij simulate"
             raise Refusal("continuous", "a choice among real numbers has too many outcomes to explore", node.at, remedy)
 
 

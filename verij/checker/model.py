@@ -1,6 +1,6 @@
 """A checked model: its class, its parameters, and what its annotations ask for."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from verij.checker import tree, types
@@ -11,6 +11,7 @@ from verij.errors import Position, Refusal, Source, did_you_mean
 from verij.program.text import java_text
 from verij.syntax import nodes
 from verij.syntax.parser import parse_expression, parse_file
+from verij.syntax.walking import spelling
 
 _FOR_THE_MODEL_CLASS = ("Property", "Fairness", "Objective")
 _WITH_TRAFFIC = ("verij.Channel", "verij.Countdown")
@@ -43,6 +44,7 @@ class CheckedModel:
         declared = [symbol for outer in top_level for symbol in _with_nested(outer)]
         self.parameters: list[Field] = []
         self._defined: dict[Field, str] = {}
+        self._atoms: dict[Hashable, tree.Routine] = {}
         for symbol in declared:
             with checker.collecting():
                 symbol.ancestors  # noqa: B018  (reports a bad header before anything relies on it)
@@ -91,13 +93,15 @@ class CheckedModel:
         return values
 
     def atom(self, syntax: nodes.Expression, result: types.Type = types.BOOLEAN) -> tree.Routine:
-        """An expression of a formula, as a method of the model class."""
-        body = self.checker.body_checker(self.symbol, is_static=False, result=result)
-        body.is_formula = True
-        with self.checker.collecting():
-            routine = body.routine((), [body.statement(nodes.Return(syntax.at, syntax))], syntax.at)
-        self.checker.raise_refusals()
-        return routine
+        """An expression of a formula, as a method of the model class. Equal ones share it, and so all later work."""
+        if (key := (spelling(syntax), result)) not in self._atoms:
+            body = self.checker.body_checker(self.symbol, is_static=False, result=result)
+            body.is_formula = True
+            with self.checker.collecting():
+                routine = body.routine((), [body.statement(nodes.Return(syntax.at, syntax))], syntax.at)
+            self.checker.raise_refusals()
+            self._atoms[key] = routine
+        return self._atoms[key]
 
     def constant(self, syntax: nodes.Expression, symbol: ClassSymbol, type_: types.Type) -> tree.Constant:
         body = self.checker.body_checker(symbol, is_static=True)

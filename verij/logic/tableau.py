@@ -71,17 +71,22 @@ def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> A
 
 def deterministic(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> tuple[list[Move[S]], list[Owed]]:
     """By the subset construction: each state has one move, and a phase tells all that the rest of the run owes."""
+    return _numbered(owed_at_first(path), lambda phase: owed_next(path, phase, everywhere, states))
+
+
+def owed_at_first(path: Formula) -> Owed:
+    return frozenset([frozenset([duty_of(path, True)])])
+
+
+def owed_next(path: Formula, phase: Owed, everywhere: S, states: Callable[[Formula], S]) -> dict[Owed, S]:
+    """What the rest of a run owes, by the state that it leaves."""
     rank = _ranking(path)
-
-    def onward(phase: Owed) -> dict[Owed, S]:
-        guards: dict[Owed, S] = {frozenset(): everywhere}
-        for duties in sorted([sorted(each, key=rank) for each in phase], key=lambda each: list(map(rank, each))):
-            for guard, later in _expansions(duties, everywhere, states):
-                meeting = [(_or(owed, later.duties), where & guard) for owed, where in guards.items()]
-                guards = _united([*meeting, *((owed, where - guard) for owed, where in guards.items())])
-        return guards
-
-    return _numbered(frozenset([frozenset([duty_of(path, True)])]), onward)
+    guards: dict[Owed, S] = {frozenset(): everywhere}
+    for duties in sorted([sorted(each, key=rank) for each in phase], key=lambda each: list(map(rank, each))):
+        for guard, later in _expansions(duties, everywhere, states):
+            meeting = [(_or(owed, later.duties), where & guard) for owed, where in guards.items()]
+            guards = _united([*meeting, *((owed, where - guard) for owed, where in guards.items())])
+    return guards
 
 
 def _united(guards: Iterable[tuple[P, S]]) -> dict[P, S]:

@@ -14,12 +14,12 @@ from verij.program.passes import assemble, bare
 _ZERO = const(DOUBLE, 0)
 
 
-def weighed(step: Program, rewards: Sequence[str]) -> Program:
+def weighed(step: Program, rewards: Sequence[str], is_normalised: bool = True) -> Program:
     """Each chance choice has its probability or rate as its weight, and each note an amount for each of the rewards."""
 
     def rewritten(node: Node) -> Node:
         if isinstance(node, Choose) and node.chooser is Chooser.CHANCE and node.slot.sort is not DOUBLE:
-            return replace(node, weight=_probability(node))
+            return replace(node, weight=_probability(node)) if is_normalised else node
         if isinstance(node, Note) and node.kind == "reward":
             amounts = tuple(build.ite(is_named(node, name), node.numbers[0], _ZERO) for name in rewards)
             is_wanted = any(each is not _ZERO for each in amounts)
