@@ -58,9 +58,9 @@ class Model:
             self._compilation = compile_model(self.checked, self.guesses, self._marks_lines)
         return self._compilation
 
-    def mark_lines(self) -> None:
-        """Makes the programs note each line that they run."""
-        self._marks_lines = True
+    def mark_lines(self, marks_lines: bool = True) -> None:
+        """Makes the programs note each line that they run, or no longer."""
+        self._marks_lines = marks_lines
         self.forget_compilation()
 
     def forget_compilation(self) -> None:
@@ -71,6 +71,9 @@ class Model:
 
     def quantity(self, atom: Routine) -> Program:
         return self._observer(atom, self.compilation().quantity)
+
+    def watched(self, routine: Routine) -> Program:
+        return self._observer(routine, self.compilation().watched)
 
     def _observer(self, routine: Routine, compile_: Callable[[Routine], Program]) -> Program:
         if routine not in self._observers:

@@ -55,7 +55,11 @@ def count_states(model: Model, engine: str = "auto", with_fields: bool = False) 
             result.fields, result.unreached = _field_ranges(explored), _unreached_lines(explored)
         return result
 
-    return model.attempt(work)
+    try:
+        return model.attempt(work)
+    finally:
+        if with_fields:
+            model.mark_lines(False)
 
 
 def _field_ranges(explored: Explored) -> dict[str, FieldRange]:

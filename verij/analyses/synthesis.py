@@ -27,6 +27,7 @@ class Wishes:
     partial: bool = False  # a supervisor for the winning initial states, even if some others lose
     guards: "Effort | None" = None
     java_class: str = ""
+    verification: bool = False
 
 
 @dataclass
@@ -48,6 +49,11 @@ class SynthesisResult:
     supervisor: Supervisor | None = None
     guards: "Guards | None" = None
     java: str = ""
+    verified: list[str] = field(default_factory=list)  # the claims that another route has confirmed
+
+    @property
+    def play(self) -> Trace | None:
+        return self.defeat.trace if self.defeat else self.error
 
 
 def synthesize(model: Model, goal: Goal, engine: str = "auto", wishes: Wishes | None = None) -> SynthesisResult:
@@ -76,7 +82,20 @@ def synthesize(model: Model, goal: Goal, engine: str = "auto", wishes: Wishes | 
                 result.winning_starts = described(model, space, game.winning_initial, losing, wanted.guards)
         return result
 
-    return model.attempt(work)
+    found = model.attempt(work)
+    if wanted.verification and found.supervisor:
+        found.verified = _verified(model, found.supervisor, engine)
+    return found
+
+
+def _verified(model: Model, supervisor: Supervisor, engine: str) -> list[str]:
+    from verij.synthesis.verification import verify
+
+    verification = verify(model, supervisor, engine)
+    if not verification.holds:
+        refuted = "; ".join(claim for claim, holds in verification.claims.items() if not holds)
+        raise AssertionError(f"the supervisor fails its verification, and is not written: {refuted}")
+    return list(verification.claims)
 
 
 def _describe_supervisor(model: Model, goal: Goal, game: Game, wanted: Wishes, result: SynthesisResult) -> None:
@@ -91,7 +110,7 @@ def _describe_supervisor(model: Model, goal: Goal, game: Game, wanted: Wishes, r
     effort = (
         wanted.guards if wanted.guards and wanted.guards.admits(size, len(model.compilation().step.state)) else None
     )
-    if not (wanted.supervisor or wanted.java_class or effort):
+    if not (wanted.supervisor or wanted.verification or wanted.java_class or effort):
         return
     result.supervisor = supervisor = supervisor_of(model, goal.texts, space, game.controllers_ranks())
     strategy, sources = supervised_set(model, supervisor), game.closed.states - game.reached

@@ -2,42 +2,20 @@
 
 from pathlib import Path
 
-from verij.analyses import checking
-from verij.analyses.counting import count_states
-from verij.cli.charting import check_chart, save_chart
-from verij.cli.opening import open_model
+from verij.cli.opening import check_apart
 from verij.cli.session import FAILS, HOLDS, LIMIT, Output, Request
-from verij.model import Model
-from verij.reports import results
-from verij.simulation.itf import save_trace
-from verij.simulation.trace import Trace
-from verij.synthesis.storage import load_supervisor, save_supervisor
-
-
-def _save(model: Model, trace: Trace | None, path: Path | None, chart: Path | None) -> list[str]:
-    """Before anything is printed, so that a closed pipe cannot lose the file. Returns what to say of it."""
-    if path and trace:
-        save_trace(trace, model, path)
-    remarks = [] if not path else [f"wrote {path}" if trace else f"there is no trace, so {path} is not written"]
-    return [*save_chart(trace, chart), *remarks]
-
-
-def _report_error(
-    output: Output, model: Model, trace: Trace, engine: str, path: Path | None, chart: Path | None = None
-) -> int:
-    remarks = _save(model, trace, path, chart)
-    output.result(results.error_lines(trace, output.has_colour), lambda: results.error_json(trace, engine))
-    output.say(remarks)
-    return FAILS
+from verij.cli.showing import Views
+from verij.errors import VerijError
+from verij.files import check_writable, write_text
 
 
 def states(request: Request, output: Output, engine: str, fields: bool, trace_out: Path | None) -> int:
-    model = open_model(request, trace_out)
-    result = count_states(model, engine, fields)
-    if result.error:
-        return _report_error(output, model, result.error, result.engine, trace_out)
-    output.result(results.count_lines(result), lambda: results.count_json(result))
-    return HOLDS
+    views = Views(trace_out)
+    result = views.open(request, read=[]).states(fields=fields, engine=engine)
+    remarks = views.save(result, result.error) if result.error else []
+    output.result(result.lines(output.has_colour), result.json)
+    output.say(remarks)
+    return HOLDS if result else FAILS
 
 
 def check(
@@ -50,24 +28,38 @@ def check(
     explain: bool,
     scheduler_out: Path | None,
     controller: Path | None,
-    trace_out: Path | None,
-    chart: Path | None,
+    watch: tuple[str, ...],
+    junit: Path | None,
+    **files: Path | None,
 ) -> int:
-    check_chart(chart)
-    model = open_model(request, trace_out, scheduler_out)
-    supervisor = load_supervisor(controller) if controller else None
-    result = checking.check(model, formulas, engine, supervisor, fairness, precision, explain, bool(scheduler_out))
-    if result.error:
-        return _report_error(output, model, result.error, result.engine, trace_out, chart)
-    traces = [
-        verdict.trace for verdict in sorted(result.verdicts, key=lambda each: each.holds is not False) if verdict.trace
-    ]
-    remarks = _save(model, traces[0] if traces else None, trace_out, chart)
-    if scheduler_out and result.scheduler:
-        save_supervisor(result.scheduler, scheduler_out)
+    views = Views(**files)
+    if junit:
+        check_writable(junit)
+        check_apart([junit], [controller, scheduler_out, *files.values()])
+    try:
+        result = views.open(request, scheduler_out, read=[controller]).check(
+            *formulas,
+            controller=controller,
+            fairness=fairness,
+            precision=precision,
+            explain=explain,
+            scheduler=bool(scheduler_out),
+            watch=watch,
+            engine=engine,
+        )
+    except VerijError as error:
+        if junit:
+            from verij.reports.junit import unfinished_xml
+
+            write_text(junit, unfinished_xml(request.model.resolve().stem, request.defines, error))
+        raise
+    if junit:
+        result.save_junit(junit)
+    if scheduler_out and not result.error:
+        result.scheduler.save(scheduler_out)
+    remarks = views.save(result, result.trace) + [f"wrote {junit}"] * bool(junit)
+    if scheduler_out and not result.error:
         remarks.append(f"wrote {scheduler_out}, a scheduler that has been checked to give this value")
-    output.result(results.check_lines(result, output.has_colour), lambda: results.check_json(result))
+    output.result(result.lines(output.has_colour), result.json)
     output.say(remarks)
-    if any(verdict.holds is False for verdict in result.verdicts):
-        return FAILS
-    return LIMIT if any(verdict.undecided for verdict in result.verdicts) else HOLDS
+    return FAILS if result.holds is False else LIMIT if result.undecided else HOLDS

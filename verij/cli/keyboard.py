@@ -13,6 +13,7 @@ from verij.files import check_writable
 from verij.limits import on_interrupt
 from verij.program.graph import Choose, Chooser
 from verij.program.operators import DOUBLE
+from verij.reports.columns import watch_line
 from verij.reports.style import faint, plain
 from verij.reports.traces import (
     answer_text,
@@ -97,7 +98,8 @@ class Keyboard:
         while node := simulator.due:
             self._choose(node)
         previous = trace.steps[-1] if trace.steps else None
-        self._say(*effect_lines(simulator.finish(), previous, self._output.has_colour))
+        step = simulator.finish()
+        self._say(*effect_lines(step, previous, self._output.has_colour), *watch_line(step))
         self._is_saved = not self._asked
         if self._referee and self._seat:
             standing, self._is_over = self._referee.standing()

@@ -16,11 +16,13 @@ from verij.compiler.survey import Survey
 from verij.errors import Position, Refusal
 from verij.limits import watch
 from verij.program import build
-from verij.program.expressions import TRUE, Expr, const
+from verij.program.expressions import NULL, TRUE, Expr, const
 from verij.program.graph import Done, Drop, Program
 from verij.program.operators import DOUBLE, LONG, REF
 from verij.program.shape import STATIC_CELL, Shape
 from verij.program.text import Shown
+
+WATCH = "watch"
 
 
 def compile_model(model: CheckedModel, guesses: Guesses, marks_lines: bool = False) -> "Compilation":
@@ -72,15 +74,17 @@ class Compilation:
 
     def quantity(self, atom: tree.Routine) -> Program:
         """A program that changes nothing, and notes the atom's value as a reward."""
-        return self._observer(atom, "a formula", [], is_number=True)
+        return self._observer(atom, "a formula", [], "reward")
+
+    def watched(self, routine: tree.Routine) -> Program:
+        """A program that changes nothing, and notes the string that the routine gives and whether it is null."""
+        return self._observer(routine, "a watched expression", [], WATCH)
 
     def drawing(self, routine: tree.Routine, scene: tree.Expression) -> Program:
         """A program that changes nothing, and whose notes draw the state."""
         return self._observer(routine, "draw", [scene])
 
-    def _observer(
-        self, routine: tree.Routine, what: str, arguments: list[tree.Expression], is_number: bool = False
-    ) -> Program:
+    def _observer(self, routine: tree.Routine, what: str, arguments: list[tree.Expression], note: str = "") -> Program:
         executor = self._executor()
         executor.forbidding_choices = what
 
@@ -94,10 +98,13 @@ class Compilation:
             operands = [self._model_object(executor), *(executor.hold(executor.value(each)) for each in arguments)]
             result = executor.hold(TRUE)
             executor.resume(executor.inline(routine, operands, result))
-            if is_number:
-                executor.note("reward", (), (executor.fetch(result),), self._model.symbol.syntax.at)
+            value, at = executor.fetch(result), self._model.symbol.syntax.at
+            if note == WATCH:
+                executor.note(note, (executor.memory.text(value),), (build.equal(value, NULL),), at)
+            elif note:
+                executor.note(note, (), (value,), at)
             else:
-                executor.end_if(build.not_(executor.fetch(result)), lambda: Drop(()))
+                executor.end_if(build.not_(value), lambda: Drop(()))
             executor.flow.end(executor.path, Done(()))
         except Unreachable:
             pass

@@ -83,7 +83,7 @@ def _verdict_line(verdict: Verdict) -> str:
     return f"{word}  {plain(name + verdict.formula)}"
 
 
-def _remarks(verdict: Verdict, initial_states: int) -> Iterator[str]:
+def remarks(verdict: Verdict, initial_states: int) -> Iterator[str]:
     if verdict.failing_initial_states and initial_states > 1:
         yield f"in {verdict.failing_initial_states:,} of the {initial_states:,} initial states"
     if verdict.undecided:
@@ -98,26 +98,37 @@ def _remarks(verdict: Verdict, initial_states: int) -> Iterator[str]:
         yield plain(f'no step has the event "{event}"' + (f"; {suggestion}" if suggestion else ""))
 
 
+def verdict_lines(verdict: Verdict, initial_states: int) -> Iterator[str]:
+    yield _verdict_line(verdict)
+    yield from (f"       {remark}" for remark in remarks(verdict, initial_states))
+
+
+def evidence_title(verdict: Verdict) -> str:
+    assert verdict.trace is not None
+    is_one_state = len(verdict.trace.steps) == 1 and verdict.trace.loop is None
+    what = "Witness for" if verdict.holds else "Initial state that breaks" if is_one_state else "Counterexample to"
+    if verdict.likelihood is not None:
+        odds = numbers.power_of_ten(verdict.likelihood)
+        what = f"Likeliest path (probability {odds}) that {'refutes' if verdict.is_refuting else 'meets'}"
+    return f"{what} {plain(verdict.name)}"
+
+
+def evidence_lines(verdict: Verdict, has_colour: bool) -> Iterator[str]:
+    if verdict.trace:
+        yield strong(evidence_title(verdict))
+        yield from trace_lines(verdict.trace, has_colour)
+        yield ""
+
+
 def check_lines(result: CheckResult, has_colour: bool) -> Iterator[str]:
     for verdict in result.verdicts:
-        if verdict.trace:
-            is_one_state = len(verdict.trace.steps) == 1 and verdict.trace.loop is None
-            what = (
-                "Witness for" if verdict.holds else "Initial state that breaks" if is_one_state else "Counterexample to"
-            )
-            if verdict.likelihood is not None:
-                odds = numbers.power_of_ten(verdict.likelihood)
-                what = f"Likeliest path (probability {odds}) that {'refutes' if verdict.is_refuting else 'meets'}"
-            yield strong(f"{what} {plain(verdict.name)}")
-            yield from trace_lines(verdict.trace, has_colour)
-            yield ""
+        yield from evidence_lines(verdict, has_colour)
     for verdict in result.verdicts:
-        yield _verdict_line(verdict)
-        yield from (f"       {remark}" for remark in _remarks(verdict, result.initial_states))
+        yield from verdict_lines(verdict, result.initial_states)
     yield faint(counted(result.states, "state"))
 
 
-def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
     found: dict[str, Any] = {"name": verdict.name, "formula": verdict.formula}
     measured = numbers.measurement_json(verdict.measurement) if verdict.measurement else {}
     if verdict.holds is None and measured:
@@ -138,4 +149,4 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
 
 
 def check_json(result: CheckResult) -> dict[str, Any]:
-    return {"results": list(map(_verdict_json, result.verdicts)), "states": result.states, "engine": result.engine}
+    return {"results": list(map(verdict_json, result.verdicts)), "states": result.states, "engine": result.engine}

@@ -25,8 +25,7 @@ def _element(tag: str, content: str = "", **attributes: object) -> str:
 
 
 def _escaped(text: str) -> str:
-    """XML has no way to write the last two characters."""
-    return escape(plain(text)).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")
+    return escape(plain(text))
 
 
 def _text(x: float, y: float, text: str, colour: str, anchor: str = "start") -> str:
@@ -95,7 +94,8 @@ class _Drawing:
         for place, moment in enumerate(chart.moments):
             if not place or moment.step != chart.moments[place - 1].step:
                 yield _text(_LEFT - 16, self._y(place) + 4, str(moment.step), _FAINT, "end")
-            yield _element("g", _element("title", _escaped(moment_text(moment))) + self._mark(moment, place))
+            title = _element("title", _escaped(moment_text(moment)))
+            yield _element("g", title + self._mark(moment, place), data_step=moment.step, data_y=self._y(place))
         yield from self._captions()
         yield "</svg>"
 

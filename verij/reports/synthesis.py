@@ -10,7 +10,6 @@ from verij.synthesis.defeat import Loss
 
 if TYPE_CHECKING:
     from verij.synthesis.guards import Guard, Guards
-    from verij.synthesis.verification import Verification
 
 _MAX_VALUES = 8
 _REMARKS = {
@@ -47,6 +46,10 @@ def synthesis_lines(result: SynthesisResult, has_colour: bool) -> Iterator[str]:
         yield from trace_lines(result.defeat.trace, has_colour)
         yield f"{bad('lost')}: {loss_text(result.defeat.loss, result.goal)}"
         yield ""
+    yield from outcome_lines(result)
+
+
+def outcome_lines(result: SynthesisResult) -> Iterator[str]:
     yield from (f"{part}: {plain(text)}" for part, text in result.goal.items())
     if result.realizable:
         yield f"{good('realizable')}: {_size(result)}"
@@ -111,9 +114,16 @@ def _guard_lines(guard: "Guard") -> Iterator[str]:
         yield f"  and in {guard.unexplained:,} more of the {total:,} cases"
 
 
-def verification_lines(verification: "Verification") -> Iterator[str]:
-    for claim, holds in verification.claims.items():
-        yield f"{good('verified') if holds else bad('REFUTED ')}  {claim}"
+def hint_lines(result: SynthesisResult, guards: bool | None) -> Iterator[str]:
+    """`guards` is whether they were asked for, or None if nothing was said."""
+    if result.is_supervised and guards is not False and "forbids_nothing" not in result.remarks:
+        if guards and not result.guards:
+            yield "note: a step has too many executions to list for guards"
+        elif not guards and (not result.guards or any(each.unexplained for each in result.guards.choices)):
+            yield faint(f"--guards shows {'more of ' if result.guards else ''}what it forbids")
+    if result.defeat and result.has_controller:
+        yield faint("verij simulate --seat controller lets you try for yourself")
+    yield from (f"{good('verified')}  {claim}" for claim in result.verified)
 
 
 def synthesis_json(result: SynthesisResult) -> dict[str, Any]:
@@ -122,6 +132,7 @@ def synthesis_json(result: SynthesisResult) -> dict[str, Any]:
         for key in ("realizable", "initial_states", "winning_initial_states", "goal", "engine", "remarks")
     }
     extras: dict[str, Any] = {"supervised_states": result.supervised_states, "steps_needed": result.steps_needed}
+    extras["verified"] = result.verified or None
     if defeat := result.defeat:
         extras |= {"loss": defeat.loss.value, "best_play": defeat.is_best_play, "trace": trace_json(defeat.trace)}
         extras["forced_error"] = defeat.trace.error and model_error_json(defeat.trace)

@@ -5,11 +5,12 @@ from typing import Any
 
 from verij.program.graph import Chooser
 from verij.program.text import java_text
+from verij.reports.columns import watch_lines
 from verij.reports.diagnostics import excerpt
 from verij.reports.pictures import picture_lines
 from verij.reports.style import bad, faint, plain, strong
 from verij.simulation.itf import step_json
-from verij.simulation.trace import Choice, ModelError, Step, Trace
+from verij.simulation.trace import Choice, ModelError, Step, Thrown, Trace, Watched
 from verij.simulation.values import Composite, Constant, Primitive, Same, Value, leaves, member_path, value_text
 
 _INLINE_WIDTH = 90
@@ -79,17 +80,25 @@ def _aligned(old: Composite, new: Composite) -> tuple[list[tuple[Any, Any]], lis
     return (pairs, [], extra) if short is before else ([(b, a) for a, b in pairs], extra, [])
 
 
-def effect_lines(step: Step, previous: Step | None, has_colour: bool) -> Iterator[str]:
-    """All of a step but its choices."""
+def note_lines(step: Step) -> Iterator[str]:
     yield from (f"  event {plain(name)}" for name in step.events)
     yield from (f"  reward {plain(name)} {amount:+g}" for name, amount in step.rewards.items())
     yield from (f"  | {line}" for line in plain(step.output, keeps_lines=True).splitlines())
+
+
+def happening_lines(step: Step, previous: Step | None) -> Iterator[str]:
+    yield from note_lines(step)
     if step.state and previous:
         yield from list(change_lines(previous.state, step.state)) or [
             faint("  deadlock: the state repeats" if step.is_deadlock else "  nothing changes")
         ]
     elif step.state:
         yield from state_lines(step.state)
+
+
+def effect_lines(step: Step, previous: Step | None, has_colour: bool) -> Iterator[str]:
+    """All of a step but its choices."""
+    yield from happening_lines(step, previous)
     if not previous or step.picture != previous.picture:
         yield from (f"    {line}" for line in picture_lines(step.picture, has_colour))
 
@@ -98,16 +107,17 @@ def step_title(number: int, remark: str = "") -> str:
     return strong(f"step {number}" if number else "initial state") + (f" ({remark})" if remark else "")
 
 
+def step_remark(trace: Trace, step: Step, number: int) -> str:
+    if number == trace.loop:
+        return "the loop starts here"
+    if step is trace.closing:
+        return f"back to step {trace.loop}, and so on for ever"
+    return "fails" if step.state is None else ""
+
+
 def step_lines(trace: Trace, step: Step, number: int, has_colour: bool) -> Iterator[str]:
     """`number` is the step's place; that of a closing or failing step is one past the last."""
-    remark = (
-        "fails"
-        if step.state is None
-        else f"back to step {trace.loop}, and so on for ever"
-        if step is trace.closing
-        else ""
-    )
-    yield step_title(number, "the loop starts here" if number == trace.loop else remark)
+    yield step_title(number, step_remark(trace, step, number))
     yield from map(choice_line, step.choices)
     yield from effect_lines(step, trace.steps[number - 1] if number else None, has_colour)
 
@@ -125,11 +135,13 @@ def model_error_lines(error: ModelError) -> Iterator[str]:
     yield from excerpt(at)
 
 
+def skipped_steps(trace: Trace) -> range:
+    count = len(trace.all_steps)
+    return range(_FIRST_SHOWN, count - _LAST_SHOWN) if count > 2 * (_FIRST_SHOWN + _LAST_SHOWN) else range(0)
+
+
 def trace_lines(trace: Trace, has_colour: bool) -> Iterator[str]:
-    steps = trace.all_steps
-    skipped = (
-        range(_FIRST_SHOWN, len(steps) - _LAST_SHOWN) if len(steps) > 2 * (_FIRST_SHOWN + _LAST_SHOWN) else range(0)
-    )
+    steps, skipped = trace.all_steps, skipped_steps(trace)
     for number, step in enumerate(steps):
         if number not in skipped:
             yield from step_lines(trace, step, number, has_colour)
@@ -139,11 +151,14 @@ def trace_lines(trace: Trace, has_colour: bool) -> Iterator[str]:
                 f"... steps {skipped[0]:,} to {number:,} are left out{loop}; --trace-out keeps them. They lead to:"
             )
             yield from state_lines(step.state)
+    yield from watch_lines(trace, skipped)
     yield from ending_lines(trace)
 
 
-def value_json(value: Value) -> Any:
+def value_json(value: Watched) -> Any:
     match value:
+        case Thrown():
+            return {"throws": value.exception}
         case Primitive():
             return value.value if abs(value.value) < float("inf") else value_text(value)
         case Constant():
@@ -157,11 +172,12 @@ def value_json(value: Value) -> Any:
 
 def trace_json(trace: Trace) -> dict[str, Any]:
     states = [{path: value_json(value) for path, value in leaves(step.state)} for step in trace.steps]
+    watches = {name: [value_json(step.watched[name]) for step in trace.steps] for name in trace.watches}
     return {
         "states": states,
         "loop": trace.loop,
         "steps": [step_json(each) for each in trace.all_steps],
-    }
+    } | ({"watches": watches} if watches else {})
 
 
 def model_error_json(trace: Trace) -> dict[str, Any]:

@@ -29,6 +29,7 @@ class Recording(NamedTuple):
     steps: list[RecordedStep]  # those that lead to the states, then the one that closes the loop or fails
     loop: int | None
     exception: str | None
+    path: Path
 
 
 def encoded(value: Value) -> Any:
@@ -75,6 +76,10 @@ def step_json(step: Step) -> dict[str, Any]:
 
 
 def save_trace(trace: Trace, model: Model, path: Path) -> None:
+    write_json(path, itf_json(trace, model), indent=1 if len(trace.steps) < 1000 else None)
+
+
+def itf_json(trace: Trace, model: Model) -> dict[str, Any]:
     own: dict[str, Any] = {"version": VERSION, "model": model.checked.symbol.qualified_name, "defines": model.defines}
     if trace.closing:
         own["closing"] = step_json(trace.closing)
@@ -89,11 +94,7 @@ def save_trace(trace: Trace, model: Model, path: Path) -> None:
             {"#meta": {"index": index} | step_json(trace.steps[index])} | each for index, each in enumerate(states)
         ],
     }
-    write_json(
-        path,
-        content if trace.loop is None else content | {"loop": trace.loop},
-        indent=1 if len(states) < 1000 else None,
-    )
+    return content if trace.loop is None else content | {"loop": trace.loop}
 
 
 def load_trace(path: Path) -> Recording:
@@ -113,7 +114,8 @@ def load_trace(path: Path) -> Recording:
         elif "error" in own:
             steps.append(_recorded(own["error"], None))
         defines = {name: str(value) for name, value in own["defines"].items()}
-        return Recording(str(own["model"]), defines, steps, loop, own["error"]["exception"] if "error" in own else None)
+        exception = own["error"]["exception"] if "error" in own else None
+        return Recording(str(own["model"]), defines, steps, loop, exception, path)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         detail = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise Refusal("file", f"{path} is damaged: {detail}", remedy="record the trace again") from None

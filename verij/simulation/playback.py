@@ -1,5 +1,7 @@
 """What it takes to play executions of one compilation."""
 
+from collections.abc import Iterable, Iterator
+
 from verij.compiler.compilation import Compilation
 from verij.diagrams.portable import StoredRanks, StoredSet
 from verij.explicit.scalar import Runner, Values, blank_state
@@ -7,7 +9,7 @@ from verij.model import Model
 from verij.program.graph import Fail, Note, Outgrown, Program, State
 from verij.program.text import Text, render
 from verij.simulation.stepper import Stepper
-from verij.simulation.trace import Mark
+from verij.simulation.trace import Mark, Step
 from verij.simulation.values import Snapshot
 from verij.space import RegionFails
 
@@ -29,6 +31,18 @@ class Playback:
 
     def values_before(self, source: State | None) -> State:
         return blank_state(self.compilation.start) if source is None else source
+
+    def states_of(self, steps: Iterable[Step]) -> Iterator[State]:
+        """By making the recorded choices again."""
+        state = None
+        for step in steps:
+            if state is None or not step.is_deadlock:
+                stepper = self.stepper(state)
+                point = stepper.begin(self.values_before(state))
+                for choice in step.choices:
+                    point = stepper.take(point, choice.value)
+                state = stepper.runner.state_of(point.values)
+            yield state
 
     def snapshot(self, state: State) -> Snapshot:
         return Snapshot(self.compilation.shape, self.compilation.step, state)

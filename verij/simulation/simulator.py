@@ -13,7 +13,8 @@ from verij.simulation.execution import Execution
 from verij.simulation.playback import Playback
 from verij.simulation.refutation import Refutation, refutation
 from verij.simulation.stepper import Stepper
-from verij.simulation.trace import Answer, Choice, Step, Trace
+from verij.simulation.trace import Answer, Choice, ModelError, Step, Trace
+from verij.simulation.watches import Watches
 from verij.space import RegionFails
 from verij.synthesis.supervisor import Supervisor, supervised_set
 
@@ -24,9 +25,9 @@ FORBIDDEN = "the controller forbids it"
 class Simulator:
     """`trace` holds the finished steps. A step begins with `begin`, takes answers, and ends with `finish`."""
 
-    def __init__(self, model: Model, strategy: Supervisor | None = None) -> None:
-        self.model, self.strategy = model, strategy
-        self.trace = Trace()
+    def __init__(self, model: Model, strategy: Supervisor | None = None, watches: Watches | None = None) -> None:
+        self.model, self.strategy, self._watches = model, strategy, watches or Watches(model)
+        self.trace = Trace(watches=list(self._watches.columns))
         self._answers: list[Answer] | None = None  # of the step under way
         self._states: list[State] = []
         self._playback: Playback | None = None
@@ -52,13 +53,7 @@ class Simulator:
         allowed = supervised_set(self.model, self.strategy) if self.strategy else None
         self.model.drawing()
         playback = Playback(self.model, allowed)
-        self._states = []
-        for step in self.trace.steps:
-            stepper = playback.stepper(source := self._states[-1] if self._states else None)
-            point = stepper.begin(playback.values_before(source))
-            for choice in step.choices:
-                point = stepper.take(point, choice.value)
-            self._states.append(self._states[-1] if step.is_deadlock else stepper.runner.state_of(point.values))
+        self._states = list(playback.states_of(self.trace.steps))
         self._playback = playback
 
     def begin(self) -> bool:
@@ -161,7 +156,13 @@ class Simulator:
 
     def finish(self) -> Step:
         """Adds the step to the trace, as a state or as the error."""
-        state, error, step = self._with(lambda execution: (execution.finish(), execution.error(), execution.step))
+
+        def end(execution: Execution) -> tuple[State | None, ModelError | None, Step]:
+            if (state := execution.finish()) is not None:
+                execution.step.watched = self._watches.values(state)
+            return state, execution.error(), execution.step
+
+        state, error, step = self._with(end)
         if state is None:
             self.trace.error = error
         else:
@@ -171,7 +172,8 @@ class Simulator:
         return step
 
     def repeat_deadlock(self) -> Step:
-        self.trace.steps.append(Step(is_deadlock=True, state=self.trace.steps[-1].state))
+        last = self.trace.steps[-1]
+        self.trace.steps.append(Step(is_deadlock=True, state=last.state, watched=last.watched))
         self._states.append(self._states[-1])
         return self.trace.steps[-1]
 

@@ -5,9 +5,22 @@ from typing import NamedTuple
 
 from verij.errors import Position
 from verij.program.graph import Chooser
-from verij.simulation.values import Composite
+from verij.simulation.values import Composite, Value
 
 Answer = bool | int | float
+
+
+@dataclass(frozen=True)
+class Thrown:
+    """In place of the value of a watch that throws."""
+
+    exception: str
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"the watch throws {self.exception} in this state, so it is neither true nor false")
+
+
+Watched = Value | Thrown
 
 
 class Choice(NamedTuple):
@@ -54,6 +67,7 @@ class Step:
     is_deadlock: bool = False
     state: Composite | None = None  # None if it fails
     picture: list[Mark] = field(default_factory=list)
+    watched: dict[str, Watched] = field(default_factory=dict)
     traffic: list[Traffic] = field(default_factory=list)
     # In a model with traffic: for each path that now has another object, that object's `Party.key`.
     origins: dict[str, str] = field(default_factory=dict)
@@ -74,6 +88,7 @@ class Trace:
     closing: Step | None = None
     error: ModelError | None = None  # of the step after the last
     ends_in_deadlock: bool = False
+    watches: list[str] = field(default_factory=list)  # their names
 
     @property
     def all_steps(self) -> list[Step]:

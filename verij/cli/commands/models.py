@@ -20,6 +20,16 @@ def _goal(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _views(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--picture", type=options.FILE, help="Draw the trace's states, by draw(), into a .svg file."),
+        click.option("--report", type=options.FILE, help="Write the result and a trace player into one HTML file."),
+        click.option("--watch", multiple=True, metavar="'[NAME:] EXPR'", help="Show this Java expression in traces."),
+    ):
+        command = option(command)
+    return command
+
+
 @click.command()
 @click.option("--fields", is_flag=True, help="Show each field's range, and the lines that nothing reaches.")
 @options.trace_out
@@ -44,7 +54,9 @@ def states(request: Request, output: Output, **given: Any) -> int:
 )
 @click.option("--explain", is_flag=True, help="Show the likeliest path behind each probability or reward.")
 @click.option("--scheduler-out", type=options.FILE, help="Write the free choices that give the minimum or maximum.")
+@click.option("--junit", type=options.FILE, help="Write the verdicts as JUnit XML.")
 @options.controller
+@_views
 @options.trace_out
 @options.chart
 @options.engine
@@ -65,6 +77,7 @@ def check(request: Request, output: Output, **given: Any) -> int:
 @click.option("--guards/--no-guards", default=None, help="Show what it forbids.  [default: briefly, if it is small]")
 @click.option("--partial", is_flag=True, help="If only some initial states win, make the supervisor for those.")
 @click.option("--verify", is_flag=True, help="Check the supervisor against the goal by another route.")
+@_views
 @options.trace_out
 @options.engine
 @options.on_model
@@ -91,6 +104,9 @@ def synth(request: Request, output: Output, **given: Any) -> int:
 )
 @_goal
 @options.controller
+@click.option("--log", type=options.FILE, help="Write a CSV row for each state: the watches, or else all fields.")
+@click.option("-q", "--quiet", is_flag=True, help="Print only how the run ends.")
+@_views
 @options.trace_out
 @options.chart
 @options.on_model

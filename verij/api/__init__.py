@@ -1,0 +1,26 @@
+"""The Python interface, which the command line uses too. It returns objects, and prints nothing."""
+
+from verij.api.checks import Check, States, Verdict
+from verij.api.controllers import Controller, Synthesis
+from verij.api.model import Model, load
+from verij.api.runs import Simulation, Trace
+from verij.errors import LimitReached, Refusal, VerijError
+from verij.limits import Limits
+from verij.simulation.trace import Thrown
+
+__all__ = [
+    "Check",
+    "Controller",
+    "LimitReached",
+    "Limits",
+    "Model",
+    "Refusal",
+    "Simulation",
+    "States",
+    "Synthesis",
+    "Thrown",
+    "Trace",
+    "Verdict",
+    "VerijError",
+    "load",
+]
