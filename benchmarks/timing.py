@@ -1,64 +1,67 @@
 """Times whole commands."""
 
-import compileall
 import os
-import platform
 import subprocess
-import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).parent.parent
-VERIJ = [sys.executable, "-m", "verij"]
+_TIMED_OUT = 124
 
 
 class Timing(NamedTuple):
     seconds: float
+    elapsed: float  # by the clock on the wall, even where `seconds` is processor time
     megabytes: float
     output: str
 
 
-def prepare():
-    """An installed verij has its bytecode; a checkout may not."""
-    compileall.compile_dir(ROOT / "verij", quiet=1)
-    names = [
-        line.partition(":")[2].strip()
-        for line in Path("/proc/cpuinfo").read_text().splitlines()
-        if "model name" in line
-    ]
-    print(f"{names[0] if names else platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+class Unfinished(Exception):
+    """Its text is short enough for a cell of the table."""
 
 
-def timed(command, limit, folder=ROOT, may_fail=False):
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            ["timeout", str(limit), *map(str, command)], cwd=folder, stdout=output, stderr=subprocess.STDOUT
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        if may_fail and process.returncode:
-            return None
-        if process.returncode not in (0, 1):
-            sys.exit(f"{command} ended with status {process.returncode}:\n{output.read()[-2000:]}")
-        return Timing(seconds, usage.ru_maxrss / 1024, output.read())
+class TooSlow(Unfinished):
+    pass
 
 
-def median(command, limit, folder=ROOT):
-    """Of up to five runs, as many as fit into half a minute."""
-    runs = [timed(command, limit, folder)]
-    runs += [timed(command, limit, folder) for _ in range(min(4, int(30 / runs[0].seconds) - 1))]
-    return sorted(runs)[len(runs) // 2]
+@dataclass(frozen=True)
+class Stopwatch:
+    folder: Path
+    limit: float
+    runs: int = 1
+    cpu: bool = False
 
+    def median(self, command, cut_off=None, statuses=(0,)):
+        limit = min(self.limit, cut_off or self.limit)
+        runs = [self.once(command, limit, statuses)]
+        runs += [self.once(command, self.limit, statuses) for _ in range(self.runs - 1)]
+        return sorted(runs)[len(runs) // 2]
 
-def print_row(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def print_header(*titles):
-    print_row(*titles)
-    print_row(*["---"] * len(titles))
+    def once(self, command, limit, statuses=(0,)):
+        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                ["timeout", "--kill-after=5", str(limit), *map(str, command)],
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+            )
+            try:
+                _, status, usage = os.wait4(process.pid, 0)
+            except KeyboardInterrupt:
+                process.terminate()  # `timeout` has a process group of its own, which Ctrl-C does not reach
+                raise
+            elapsed = time.perf_counter() - start
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode == _TIMED_OUT or elapsed > limit:
+                raise TooSlow(f"over {limit:.3g} s")
+            output.seek(0)
+            errors.seek(0)
+            if process.returncode not in statuses:
+                last_words = (errors.read().strip() or output.read().strip()).rpartition("\n")[2]
+                raise Unfinished(f"status {process.returncode}: {last_words[:100]}")
+            seconds = usage.ru_utime + usage.ru_stime if self.cpu else elapsed
+            return Timing(seconds, elapsed, usage.ru_maxrss / 1024, output.read())

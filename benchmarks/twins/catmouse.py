@@ -4,7 +4,7 @@ import sys
 from functools import reduce
 from itertools import product
 
-import faudes
+from automata import automaton, parallel, supervise
 
 ROOMS = 5
 DOORS = {
@@ -22,27 +22,6 @@ def moves(species, number, floors):
         (a, f"{species}{number}_{a[0]}_{a[1]}_{b[0]}_{b[1]}", b, (species, a[1], b[1]) not in ALWAYS_OPEN)
         for a, b in [*ways, *stairs, *((b, a) for a, b in stairs)]
     ]
-
-
-def automaton(home, transitions, events):
-    made, numbers = faudes.System(), {}
-    for event in events:
-        made.InsEvent(event)
-    for source, event, target in transitions:
-        for state in (source, target):
-            if state not in numbers:
-                numbers[state] = made.InsState()
-        made.SetTransition(numbers[source], made.EventIndex(event), numbers[target])
-    made.SetInitState(numbers[home])
-    made.SetMarkedState(numbers[home])
-    return made
-
-
-def parallel(a, b):
-    both = faudes.System()
-    both.StateNamesEnabled(False)
-    faudes.Parallel(a, b, both)
-    return both
 
 
 def sizes(floors, pairs):
@@ -68,10 +47,7 @@ def sizes(floors, pairs):
         return automaton((homes["cat"], homes["mouse"]), steps, [move[1] for move in (*cat, *mouse)])
 
     specification = reduce(parallel, [apart(*pair) for pair in product(animals["cat"], animals["mouse"])])
-    supervisor = faudes.System()
-    supervisor.StateNamesEnabled(False)
-    faudes.SupCon(plant, specification, supervisor)
-    return plant.Size(), supervisor.Size()
+    return plant.Size(), supervise(plant, specification).Size()
 
 
 if __name__ == "__main__":

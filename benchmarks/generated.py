@@ -1,9 +1,7 @@
-"""How compiling grows with the size of a model. `simulate --steps 0` reads, checks and compiles it, and little else."""
+"""Inputs too large to keep. Each function writes one of the given size into a folder, and returns its path."""
 
-import tempfile
-from pathlib import Path
-
-from timing import VERIJ, median, prepare, print_header, print_row
+import math
+import random
 
 _PART = """    static class Part{0} {{
         int level;
@@ -27,13 +25,24 @@ _PART = """    static class Part{0} {{
 """
 
 
-def _lines(count):
+def _model(members):
+    def write(folder, count):
+        file = folder / "M.java"
+        file.write_text(f"import verij.*;\npublic class M {{\n{members(count)}\n}}\n")
+        return file
+
+    return write
+
+
+@_model
+def lines(count):
     parts = range(count // 20)
     calls = "".join(f"        part{each}.act(part{max(each - 1, 0)}.level + 1);\n" for each in parts)
     return "".join(map(_PART.format, parts)) + f"    void transition() {{\n{calls}    }}"
 
 
-def _cells(count):
+@_model
+def cells(count):
     return f"""int[] cells = new int[{count}];
         void transition() {{
             for (int i = 1; i < cells.length; i++) if (cells[i - 1] > cells[i]) cells[i]++;
@@ -41,7 +50,8 @@ def _cells(count):
         }}"""
 
 
-def _objects(count):
+@_model
+def objects(count):
     return f"""static class Node {{ Node next; boolean busy; void act() {{ if (!next.busy) busy = !busy; }} }}
         final Node[] ring = new Node[{count}];
         M() {{
@@ -51,18 +61,13 @@ def _objects(count):
         void transition() {{ VeriJ.choose(ring).act(); }}"""
 
 
-_ROWS = [
-    ("lines", _lines, (20, 500, 5000)),
-    ("array elements", _cells, (100, 1000, 10_000)),
-    ("objects", _objects, (100, 1000, 10_000)),
-]
-
-if __name__ == "__main__":
-    prepare()
-    print_header("model", "time", "memory")
-    with tempfile.TemporaryDirectory() as folder:
-        for unit, members, counts in _ROWS:
-            for count in counts:
-                (Path(folder) / "M.java").write_text(f"import verij.*;\npublic class M {{\n{members(count)}\n}}\n")
-                run = median([*VERIJ, "simulate", folder, "--steps", 0], 600)
-                print_row(f"{count:,} {unit}", f"{run.seconds:.2f} s", f"{run.megabytes:,.0f} MB")
+def log(folder, count):
+    """Ten rows a second from a car that follows another."""
+    file, noise = folder / "drive.csv", random.Random(1)
+    with file.open("w") as rows:
+        rows.write("time,speed,gap,braking\n")
+        for row in range(count):
+            speed = 20 + 5 * math.sin(row / 300) + noise.uniform(-0.2, 0.2)
+            gap = 25 + 12 * math.sin(row / 70) + noise.uniform(-0.5, 0.5)
+            rows.write(f"{row / 10:.1f},{speed:.2f},{gap:.2f},{int(gap < 16)}\n")
+    return file

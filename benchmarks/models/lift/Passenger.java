@@ -1,0 +1,7 @@
+class Passenger {
+    final Floor destination;
+
+    Passenger(Floor destination) {
+        this.destination = destination;
+    }
+}
