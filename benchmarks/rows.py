@@ -87,49 +87,51 @@ def queries(feature, model, storm, pairs):
     return check(feature, model, *pairs, peer=replace(storm, properties=tuple(pairs.values())))
 
 
-def markov(little, big, twin, table):
-    """Each query is a row at the small size, and also at the large one if Storm's engines are put in order for it."""
-    rows = [states(model, Storm(twin, engines="dd sparse")) for model in (little, big)]
-    for feature, ours, theirs, engines in table:
-        rows.append(queries(feature, little, Storm(twin), {ours: theirs}))
-        if engines:
-            rows.append(queries(feature, big, Storm(twin, engines=engines), {ours: theirs}))
+def markov(little, storm, table):
+    """Each query is a row on the small model, and on the large one that it may name. The states are counted on all."""
+    models = {str(each): each for each in (little, *(big for *_, big in table if big))}
+    rows = [states(model, replace(storm, engines="dd sparse")) for model in models.values()]
+    for feature, ours, theirs, big in table:
+        rows += [queries(feature, model, storm, {ours: theirs}) for model in (little, big) if model]
     return rows
 
 
 _SPARSE, _HYBRID, _DD = "sparse hybrid dd", "hybrid sparse dd", "dd hybrid sparse"
+_ELEVEN, _TWELVE = large("gossip", CARS=11), large("gossip", CARS=12)
 GOSSIP = [
-    ("until", "P=? [!hasDiedOut() U lastKnows()]", 'P=? [!"diedOut" U "lastKnows"]', _HYBRID),
-    ("bounded until", "P=? [!hasDiedOut() U<=200 lastKnows()]", 'P=? [!"diedOut" U<=200 "lastKnows"]', _HYBRID),
+    ("until", "P=? [!hasDiedOut() U lastKnows()]", 'P=? [!"diedOut" U "lastKnows"]', _TWELVE),
+    ("bounded until", "P=? [!hasDiedOut() U<=200 lastKnows()]", 'P=? [!"diedOut" U<=200 "lastKnows"]', _TWELVE),
     (
         "LTL in P",
-        "P=? [(!hasDiedOut() U lastKnows()) && (!lastKnows() U aware() >= 5)]",
-        'P=? [(!"diedOut" U "lastKnows") & (!"lastKnows" U aware >= 5)]',
-        _SPARSE,
+        "P=? [(!hasDiedOut() U lastKnows()) && (!lastKnows() U aware() >= CARS - 1)]",
+        'P=? [(!"diedOut" U "lastKnows") & (!"lastKnows" U aware >= CARS - 1)]',
+        _ELEVEN,
     ),
-    ("reachability reward", 'R{"messages"}=? [F lastKnows()]', 'R{"messages"}=? [F "lastKnows"]', _HYBRID),
-    ("cumulative reward", 'R{"messages"}=? [C<=200]', 'R{"messages"}=? [C<=200]', _HYBRID),
+    ("reachability reward", 'R{"messages"}=? [F lastKnows()]', 'R{"messages"}=? [F "lastKnows"]', _ELEVEN),
+    ("cumulative reward", 'R{"messages"}=? [C<=200]', 'R{"messages"}=? [C<=200]', _TWELVE),
     ("instantaneous reward", "R{aware()}=? [I=200]", 'R{"aware"}=? [I=200]', None),
     ("long run", "S=? [lastKnows()]", 'S=? ["lastKnows"]', None),
 ]
+_WAREHOUSE = large("robot", SIZE=24)
 ROBOT = [
-    ("Pmax", "Pmax=? [!collided() U delivered()]", 'Pmax=? [!"collided" U "delivered"]', _HYBRID),
-    ("Pmin", "Pmin=? [F broken]", "Pmin=? [F broken]", _HYBRID),
+    ("Pmax", "Pmax=? [!collided() U delivered()]", 'Pmax=? [!"collided" U "delivered"]', _WAREHOUSE),
+    ("Pmin", "Pmin=? [F broken]", "Pmin=? [F broken]", _WAREHOUSE),
     ("bounded Pmax", "Pmax=? [F<=60 delivered()]", 'Pmax=? [F<=60 "delivered"]', None),
-    ("Rmin", 'R{"energy"}min=? [F isOver()]', 'R{"energy"}min=? [F "over"]', _HYBRID),
+    ("Rmin", 'R{"energy"}min=? [F isOver()]', 'R{"energy"}min=? [F "over"]', _WAREHOUSE),
 ]
+_PLAZA = large("plaza", ROOM=17)
 PLAZA = [
-    ("time-bounded until", "P=? [F<=30 ramp.isFull()]", 'P=? [F<=30 "rampFull"]', _HYBRID),
+    ("time-bounded until", "P=? [F<=30 ramp.isFull()]", 'P=? [F<=30 "rampFull"]', _PLAZA),
     ("cumulative reward", 'R{"served"}=? [C<=30]', 'R{"served"}=? [C<=30]', None),
-    ("instantaneous reward", "R{cars()}=? [I=30]", 'R{"cars"}=? [I=30]', _HYBRID),
-    ("long run", "S=? [ramp.isFull()]", 'S=? ["rampFull"]', _HYBRID),
+    ("instantaneous reward", "R{cars()}=? [I=30]", 'R{"cars"}=? [I=30]', _PLAZA),
+    ("long run", "S=? [ramp.isFull()]", 'S=? ["rampFull"]', large("plaza", ROOM=11)),
 ]
 _SWITCHES = [f"P=? [!light.vertical U<={steps} light.vertical]" for steps in (20, 30)]
 
 MARKOV_MODELS = [
-    *markov(small("gossip", CARS=6), large("gossip", CARS=11), "gossip.prism", GOSSIP),
-    *markov(small("robot", SIZE=6), large("robot", SIZE=18), "robot.prism", ROBOT),
-    *markov(small("plaza", ROOM=4), large("plaza", ROOM=20), "plaza.prism", PLAZA),
+    *markov(small("gossip", CARS=6), Storm("gossip.prism"), GOSSIP),
+    *markov(small("robot", SIZE=6), Storm("robot.prism"), ROBOT),
+    *markov(small("plaza", ROOM=4), Storm("plaza.prism", engines=_HYBRID), PLAZA),
     queries(
         "until and rewards",
         large("examples/vanet/overtaking"),

@@ -5,6 +5,7 @@ import verij.*;
  * each move may break its drive. Which way it goes is left open.
  */
 public class Warehouse {
+    /** Cells along each wall: a multiple of 3, which suits the pillars. */
     static final int SIZE = 6;
     static final double SLIPS = 0.1, BREAKS = 0.002;
 
