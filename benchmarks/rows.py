@@ -119,12 +119,12 @@ ROBOT = [
     ("bounded Pmax", "Pmax=? [F<=60 delivered()]", 'Pmax=? [F<=60 "delivered"]', None),
     ("Rmin", 'R{"energy"}min=? [F isOver()]', 'R{"energy"}min=? [F "over"]', _WAREHOUSE),
 ]
-_PLAZA = large("plaza", ROOM=17)
+_PLAZA = large("plaza", ROOM=20)
 PLAZA = [
     ("time-bounded until", "P=? [F<=30 ramp.isFull()]", 'P=? [F<=30 "rampFull"]', _PLAZA),
     ("cumulative reward", 'R{"served"}=? [C<=30]', 'R{"served"}=? [C<=30]', None),
     ("instantaneous reward", "R{cars()}=? [I=30]", 'R{"cars"}=? [I=30]', _PLAZA),
-    ("long run", "S=? [ramp.isFull()]", 'S=? ["rampFull"]', large("plaza", ROOM=11)),
+    ("long run", "S=? [ramp.isFull()]", 'S=? ["rampFull"]', large("plaza", ROOM=15)),
 ]
 _SWITCHES = [f"P=? [!light.vertical U<={steps} light.vertical]" for steps in (20, 30)]
 
