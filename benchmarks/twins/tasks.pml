@@ -5,10 +5,10 @@
 
 short timer[TASKS];
 byte remaining[TASKS];
-bool overran; /* never set, so one flag gives the same states as one for each task */
+byte overran; /* a bit for each task */
 
 inline release(t, interval, best, worst) {
-  d_step { overran = overran || remaining[t] > 0; timer[t] = interval; remaining[t] = best };
+  d_step { overran = overran | (remaining[t] > 0) << t; timer[t] = interval; remaining[t] = best };
   do :: remaining[t] < worst -> remaining[t]++ :: break od
 }
 
@@ -38,5 +38,5 @@ active proctype processor() {
   od
 }
 
-ltl meetsDeadlines { [] !overran }
+ltl meetsDeadlines { [] (overran == 0) }
 ltl logsAreWritten { [] (remaining[LOGGER] > 0 -> <> (remaining[LOGGER] == 0)) }
