@@ -83,17 +83,17 @@ def explore(model: Model, engine: str, within: Region | None = None, notes: Coll
                 raise keeps_growing(slot.name)
     explored = Explored(model, exploration.space(), exploration.name, exploration.failure, exploration.reached)
     if not (explored.space.initial or explored.failure):
-        remedy = "check its assume calls, the ranges of its choices and the parameters"
-        raise Refusal(
-            "no-initial-state",
-            "the constructor never finishes, so the model has no initial state",
-            model.checked.constructor.syntax.at,
-            remedy,
-        )
+        raise no_initial_state(model)
     if kind_of(explored.reached) == "ctmc" and not explored.failure and (rule := race_rule(step)):
         space = explored.space
         space.satisfying(rule, space.satisfying(within, space.states) if within else space.states)
     return explored
+
+
+def no_initial_state(model: Model) -> Refusal:
+    message = "the constructor never finishes, so the model has no initial state"
+    remedy = "check its assume calls, the ranges of its choices and the parameters"
+    return Refusal("no-initial-state", message, model.checked.constructor.syntax.at, remedy)
 
 
 def _symbolic(task: Task) -> Exploration[Any]:

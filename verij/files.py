@@ -24,15 +24,19 @@ def write_json(path: Path, content: object, indent: int | None = None) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     """The file is either complete or as it was."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         if path.exists() and not path.is_file():  # a pipe or device must not be replaced
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(content)
             return
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

@@ -1,6 +1,5 @@
 """Checks formulas, on the model or on its closed loop with a supervisor."""
 
-import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,28 +10,20 @@ from verij.analyses.judging import Judge, Verdict
 from verij.checker.model import Quoted
 from verij.diagrams.portable import StoredRanks
 from verij.engines import Explored, explore
-from verij.errors import Refusal, Source, did_you_mean
+from verij.errors import Refusal, Source
 from verij.limits import watch
 from verij.logic.contexts import Contexts, events_in
 from verij.logic.formulas import (
     DEADLOCK,
     TRUE,
-    Atom,
     Exists,
-    Expectation,
-    Formula,
     Not,
-    Probability,
-    Quantity,
-    Since,
     Until,
-    negated,
-    subformulas,
 )
 from verij.logic.grounds import Grounds, Wishes
+from verij.logic.preparing import prepared, refuse_counted_steps
 from verij.logic.reading import Property, read_fairness, read_property
 from verij.model import Model
-from verij.program.labels import constant_names, may_note
 from verij.simulation.trace import Trace
 from verij.synthesis.supervisor import Supervisor, closed_loop
 
@@ -88,12 +79,12 @@ def check(
         query = scheduled_query([each.formula for each in properties])
 
     def work() -> CheckResult:
-        wishes = Wishes(_prepared(model, everything), precision, explains, keeps_scheduler)
+        wishes = Wishes(prepared(model, everything), precision, explains, keeps_scheduler)
         explored, allowed = _explored(model, engine, supervisor, notes)
         if error := error_trace(explored):
             return CheckResult(explored.engine, error)
         if explored.kind == "ctmc":
-            _refuse_counted_steps(everything)
+            refuse_counted_steps(everything)
         grounds = Grounds(explored, allowed, wishes)
         graph, contexts = grounds.plain.graph, Contexts(grounds, everything, constraints)
         result = CheckResult(explored.engine, None, graph.count(graph.states), graph.count(graph.initial))
@@ -121,34 +112,6 @@ def _explored(
     model: Model, engine: str, supervisor: Supervisor | None, notes: Collection[str]
 ) -> tuple[Explored, StoredRanks | None]:
     return closed_loop(model, supervisor, engine, notes) if supervisor else (explore(model, engine, notes=notes), None)
-
-
-def _prepared(model: Model, formulas: Sequence[Formula]) -> list[str]:
-    """Refuses side effects and unknown rewards before any long work. Returns the names of the rewards."""
-    rewards, step = [], model.compilation().step
-    for part in (part for formula in formulas for part in subformulas(formula)):
-        if isinstance(part, Atom | Quantity):
-            (model.condition if isinstance(part, Atom) else model.quantity)(part.routine)
-        elif isinstance(part, Expectation) and isinstance(part.reward, str):
-            rewards.append(part.reward)
-            if not may_note(step, "reward", part.reward) and not model.names_reward(part.reward):
-                known = constant_names(step, "reward")
-                listing = f"the rewards are {', '.join(map(json.dumps, known))}" if known else "call VeriJ.reward"
-                remedy = did_you_mean(part.reward, known, listing)
-                raise Refusal("reward", f'no step has the reward "{part.reward}"', part.at, remedy)
-    return list(dict.fromkeys(rewards))
-
-
-def _refuse_counted_steps(formulas: Sequence[Formula]) -> None:
-    """In continuous time a bound is a time, which only a probability's own path can have."""
-    parts = [part for formula in formulas for part in subformulas(formula)]
-    paths = [part.path for part in parts if isinstance(part, Probability)]
-    timed = {*paths, *map(negated, paths)}
-    for part in parts:
-        counts_steps = isinstance(part, Until) and (part.low or part.high is not None) and part not in timed
-        if counts_steps or (isinstance(part, Since) and part.high is not None):
-            message = "in continuous time, a bound is a time, and can only stand on the one operator inside a P"
-            raise Refusal("logic", message, remedy="write P>0 [F<=t a] for EF<=t a, and P>=1 [G<=t a] for AG<=t a")
 
 
 def _read_all(read: Callable[[Source], T], sources: list[Source], refusals: list[Refusal]) -> list[T]:

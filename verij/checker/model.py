@@ -111,8 +111,11 @@ class CheckedModel:
             raise Refusal("constant", "this must be a constant", syntax.at, "use literals and static final fields only")
         return value
 
-    def _define(self, name: str, text: str) -> None:
-        matches = [each for each in self.parameters if f".{each.owner.qualified_name}.{each.name}".endswith(f".{name}")]
+    def parameters_named(self, name: str) -> list[Field]:
+        return [each for each in self.parameters if f".{each.owner.qualified_name}.{each.name}".endswith(f".{name}")]
+
+    def parameter(self, name: str) -> Field:
+        matches = self.parameters_named(name)
         if not matches:
             known = [each.name if "." not in name else str(each) for each in self.parameters]
             listing = f"the parameters are {', '.join(known)}" if known else "only static final fields are parameters"
@@ -120,7 +123,10 @@ class CheckedModel:
         if len(matches) > 1:
             remedy = f"write {' or '.join(f'{each.owner.qualified_name}.{each.name}' for each in matches)}"
             raise Refusal("parameter", f"several classes have a parameter {name}", remedy=remedy)
-        (field,) = matches
+        return matches[0]
+
+    def _define(self, name: str, text: str) -> None:
+        field = self.parameter(name)
         if field.initialiser is None:
             remedy = "give it its value in its declaration"
             raise Refusal("parameter", f"{field} has no initialiser for -D to replace", field.syntax.at, remedy)

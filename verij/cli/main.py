@@ -9,14 +9,12 @@ from typing import NoReturn
 import click
 
 from verij import __version__
-from verij.cli.commands import logs, models, sites
-from verij.cli.session import INTERRUPTED
-
-_INTERNAL_FAULT = 70
+from verij.cli.commands import estimates, logs, models, sites
+from verij.cli.session import FAULT, INTERRUPTED
 
 
 @click.group(
-    commands=[*models.COMMANDS, *logs.COMMANDS, *sites.COMMANDS],
+    commands=[*models.COMMANDS, *estimates.COMMANDS, *logs.COMMANDS, *sites.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="verij")
@@ -49,7 +47,7 @@ def main() -> NoReturn:
             f"internal error: {error!r}\n  This is a fault in verij, not a verdict. VERIJ_DEBUG=1 shows where.",
             err=True,
         )
-        status = _INTERNAL_FAULT
+        status = FAULT
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)  # freeing large diagrams one by one would only delay the end

@@ -4,13 +4,16 @@ import functools
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from verij.cli.session import Output, Request, run
+from verij.errors import Refusal
 from verij.limits import Limits
+from verij.sweeps.ranges import is_range
 
 FILE = click.Path(path_type=Path)
 _UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40, "": 2**20}
@@ -62,8 +65,22 @@ def _limit(name: str, default: int, what: str) -> Callable[[Any], Any]:
 _SHARED = (
     click.argument("model", type=FILE),
     click.option(
-        "-D", "defines", multiple=True, metavar="NAME=VALUE", callback=_defines, help="Set a static final field."
+        "-D",
+        "defines",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_defines,
+        help="Set a static final field, or a name in a formula. 2:5, 0:1:0.1 or 1,2,4 sweeps it.",
     ),
+    click.option("--csv", type=FILE, help="Write the table of a sweep."),
+    click.option("--plot", type=FILE, help="Draw the curves of a sweep into a .png, .svg or .pdf file."),
+    click.option(
+        "--workers",
+        type=click.IntRange(1, 1024),
+        metavar="N",
+        help="Processes for a sweep or an estimate.  [default: one a core]",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster instead."),
     click.option("--main", metavar="CLASS", help="The model class, if several have transition()."),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
     click.option("--timeout", type=float, metavar="SECONDS", callback=_seconds, help="Stop after this long."),
@@ -81,13 +98,33 @@ def on_model(command: Callable[..., int]) -> Callable[..., None]:
     @functools.wraps(command)
     def invoked(model: Path, defines: dict[str, str], main: str | None, as_json: bool, **options: Any) -> None:
         sizes = {name: options.pop(f"max_{name}") for name in ("depth", "iterations", "capacity", "code")}
-        request = Request(model, defines, main, as_json, Limits(options.pop("timeout"), options.pop("memory"), **sizes))
+        limits = Limits(options.pop("timeout"), options.pop("memory"), **sizes)
+        request = Request(model, defines, main, as_json, limits, options.pop("workers"), options.pop("scheduler"))
+        context, files = click.get_current_context(), {name: options.pop(name) for name in ("csv", "plot")}
+        if any(files.values()) or any(map(is_range, defines.values())):
+            from verij.cli.sweeping import sweep
 
-        def work(output: Output) -> int:
-            return command(request, output, **options)
-
-        click.get_current_context().exit(run(request, work))
+            context.exit(sweep(context, request, options, **files))
+        context.exit(run(request, functools.partial(_once, command, request, options)))
 
     for option in reversed(_SHARED):
         invoked = option(invoked)
     return invoked
+
+
+def _once(command: Callable[..., int], request: Request, options: dict[str, Any], output: Output) -> int:
+    if request.scheduler and command.__name__ != "estimate":
+        remedy = "for a file that --scheduler-out wrote, give --controller"
+        raise Refusal("usage", "--scheduler names a cluster, which only sweeps and estimates use", remedy=remedy)
+    try:
+        return command(request, output, **options)
+    except Refusal as refusal:
+        if refusal.diagnostics[0].code != "parameter" or not options.get("formulas"):
+            raise
+    from verij.model import Model
+    from verij.sweeps.templates import Templates
+
+    templates = Templates(Model(request.model, {}, request.main).checked, options["formulas"], request.defines)
+    defines = {name: value for name, value in request.defines.items() if name not in templates.names}
+    formulas = tuple(each.filled(request.defines) for each in templates.formulas)
+    return command(replace(request, defines=defines), output, **options | {"formulas": formulas})

@@ -14,8 +14,9 @@ import click
 from verij.errors import Interrupted, LimitReached, VerijError
 from verij.limits import Limits, Watch, memory_in_use, watching
 from verij.reports.diagnostics import error_json, error_lines
+from verij.reports.style import plain
 
-HOLDS, FAILS, REFUSED, LIMIT, INTERRUPTED = 0, 1, 2, 3, 130
+HOLDS, FAILS, REFUSED, LIMIT, FAULT, INTERRUPTED = 0, 1, 2, 3, 70, 130
 _QUIET_SECONDS, _REDRAW_SECONDS = 0.5, 0.1
 
 
@@ -28,6 +29,8 @@ class Request:
     main: str | None
     as_json: bool
     limits: Limits
+    workers: int | None = None
+    scheduler: str | None = None  # the address of a Dask cluster
 
 
 class Progress:
@@ -80,6 +83,9 @@ class Output:
             colour = False if os.environ.get("NO_COLOR") else None
             click.echo(text, err=is_aside or self.as_json, nl=ends_line, color=colour)
 
+    def note(self, text: str) -> None:
+        self.say([f"note: {plain(text)}"], is_aside=True)
+
     def result(self, lines: Iterable[str], content: Callable[[], dict[str, Any]]) -> None:
         if self.as_json:
             text = json.dumps(content(), allow_nan=False)
@@ -89,11 +95,11 @@ class Output:
             self.say(lines)
 
 
-def run(request: Request, command: Callable[[Output], int]) -> int:
-    output = Output(request.as_json)
+def run(request: Request, command: Callable[[Output], int], output: Output | None = None) -> int:
+    output = output or Output(request.as_json)
     with warnings.catch_warnings():
         warnings.simplefilter("once")
-        warnings.showwarning = lambda message, *_, **__: output.say([f"note: {message}"], is_aside=True)
+        warnings.showwarning = lambda message, *_, **__: output.note(str(message))
         try:
             with watching(request.limits, output.progress):
                 return command(output)
@@ -106,4 +112,8 @@ def run(request: Request, command: Callable[[Output], int]) -> int:
 def _report(output: Output, error: VerijError) -> int:
     output.say(error_lines(error), is_aside=True)
     output.result((), lambda: error_json(error) | output.partial)
+    return status_of(error)
+
+
+def status_of(error: VerijError) -> int:
     return INTERRUPTED if isinstance(error, Interrupted) else LIMIT if isinstance(error, LimitReached) else REFUSED

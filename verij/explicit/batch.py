@@ -9,9 +9,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from verij.errors import OutOfTime
-from verij.explicit.evaluation import Evaluator, key_places
+from verij.explicit.evaluation import Evaluator, key_places, places_by_value
 from verij.explicit.packing import Packing
-from verij.explicit.table import RowTable
+from verij.explicit.table import distinct_rows
 from verij.limits import watch
 from verij.program.expressions import TRUE, Expr, Slot
 from verij.program.graph import Assign, Branch, Choose, Chooser, Done, Drop, Node, Note, Program, Repeat
@@ -185,11 +185,7 @@ class BatchRunner:
         else:
             if node not in self._places:
                 self._places[node] = key_places(node.keys, len(node.keys))
-            places = self._places[node](np.broadcast_to(selector, len(rows))).astype(
-                np.uint16 if len(node.keys) < 2**16 else np.intp
-            )
-            ends = np.cumsum(np.bincount(places, minlength=len(node.next)))
-            groups = np.split(np.argsort(places, kind="stable"), ends[:-1])
+            groups = places_by_value(self._places[node](np.broadcast_to(selector, len(rows))), len(node.next))
         return [
             (successor, rows.take(group))
             for successor, group in zip(node.next, groups, strict=True)
@@ -272,14 +268,11 @@ class BatchRunner:
                 column_bits(each) if slot.sort is DOUBLE else each.astype(np.int64)
                 for slot, each in rows.temporaries.items()
             ]
-            table = RowTable(len(keys), len(rows))
-            numbers = table.add(keys)
-            pays = table.count < 0.8 * len(rows)
+            numbers, examples = distinct_rows(keys)
+            pays = len(examples) < 0.8 * len(rows)
             pause = 0 if pays else min(2 * last_pause + 1, _MAX_MERGE_PAUSE, MAX_ROWS // len(rows))
             self._merge_pauses[index] = pause, pause
             if pays or is_needed:
-                examples = np.empty(table.count, np.intp)
-                examples[numbers] = np.arange(len(rows))
                 return numbers, rows.take(examples)
         return (np.arange(len(rows), dtype=np.int32), rows) if is_needed else None
 

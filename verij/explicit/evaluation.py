@@ -75,6 +75,12 @@ def key_places(keys: Sequence[int], other: int | None = None) -> Callable[[Colum
     return search
 
 
+def places_by_value(values: Column, count: int) -> list[Column]:
+    """For each number below `count`, where it stands."""
+    small = values.astype(np.uint16) if count <= 2**16 else values  # which numpy sorts by radix
+    return np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(values, minlength=count))[:-1])
+
+
 def _case(places_of: Callable[[Column], Column], dtype: Any, selector: Column, *options: Column) -> Column:
     places = places_of(selector)
     if not np.ndim(places):

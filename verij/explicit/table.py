@@ -109,3 +109,12 @@ class RowTable:
 
     def row(self, number: int) -> list[int]:
         return [word[number] for word in self._views[1:]]
+
+
+def distinct_rows(words: list[Column]) -> tuple[Column, Column]:
+    """Each row's number among the distinct ones, and a row for each number."""
+    table = RowTable(len(words), len(words[0]))
+    numbers = table.add(words)
+    examples = np.empty(table.count, np.intp)
+    examples[numbers] = np.arange(len(numbers))
+    return numbers, examples

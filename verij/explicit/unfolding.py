@@ -9,7 +9,7 @@ import numpy as np
 from verij.diagrams.portable import CodedSet, StoredRanks
 from verij.explicit.coding import coded_rows
 from verij.explicit.evaluation import Evaluator, key_places
-from verij.explicit.table import RowTable
+from verij.explicit.table import distinct_rows
 from verij.limits import watch
 from verij.program.expressions import Expr, Slot
 from verij.program.graph import Assign, Branch, Choose, Chooser, Done, Drop, Note, Program, Repeat
@@ -122,17 +122,14 @@ class Unfolding:
 
     def _choose(self, index: int, node: Choose, arrivals: Column, columns: Columns) -> tuple[Column, Columns]:
         keys = [column_bits(each) if slot.sort is DOUBLE else each.astype(np.int64) for slot, each in columns.items()]
-        table = RowTable(len(keys) or 1, len(arrivals))
-        arrived_at = table.add(keys or [np.zeros(len(arrivals), np.int64)])
-        examples = np.empty(table.count, np.intp)
-        examples[arrived_at] = np.arange(len(arrivals))
+        arrived_at, examples = distinct_rows(keys or [np.zeros(len(arrivals), np.int64)])
         points = taken(columns, examples)
-        low, high = (each.astype(np.int64) for each in evaluated([node.low, node.high], points, table.count))
+        low, high = (each.astype(np.int64) for each in evaluated([node.low, node.high], points, len(examples)))
         counts = np.maximum(high - low + 1, 0)
         if self.moves + int(counts.sum()) > self._most:
             raise TooWide
         watch().reserve(16 * int(counts.sum()) * (len(points) + 4))
-        owners, values = np.repeat(np.arange(table.count), counts), counted_from(low, counts).astype(np.int32)
+        owners, values = np.repeat(np.arange(len(examples)), counts), counted_from(low, counts).astype(np.int32)
         after = taken(points, owners) | {node.slot: values.astype(DTYPE[node.slot.sort])}
         rows = np.flatnonzero(evaluated([node.possible], after, len(owners))[0])
         moves = slice(self.moves, self.moves + len(rows))

@@ -12,6 +12,9 @@ from verij.program.operators import BOOL, DOUBLE, LONG
 from verij.program.passes import assemble, bare
 
 _ZERO = const(DOUBLE, 0)
+# What is refused, and the remedy.
+SECOND_RACE = "a second race in one step", "put all the rates into one race"
+NO_RACE = "in a model with race, a step that changes the state without a race", "give that change a rate in the race"
 
 
 def weighed(step: Program, rewards: Sequence[str], is_normalised: bool = True) -> Program:
@@ -76,12 +79,11 @@ def race_rule(step: Program) -> Program | None:
     for index, node in enumerate(step.nodes):
         if isinstance(node, Choose) and _is_race(node):
             first = added(replace(node, next=(added(Assign(node.next, {raced: TRUE})),)))
-            second = added(Refuse((), node.at, "a second race in one step", "put all the rates into one race"))
+            second = added(Refuse((), node.at, *SECOND_RACE))
             nodes[index] = Branch((second, first), raced, (1,))
         elif isinstance(node, Done):
             is_same = build.all_of(_same(slot, original) for slot, original in originals.items())
-            what, remedy = "a step that changes the state without a race", "give that change a rate in the race"
-            ends = added(node), added(Refuse((), races[0].at, f"in a model with race, {what}", remedy))
+            ends = added(node), added(Refuse((), races[0].at, *NO_RACE))
             nodes[index] = Branch(ends, build.or_(raced, is_same), (1,))
         elif isinstance(node, Fail):
             nodes[index] = Drop(())

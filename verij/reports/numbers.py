@@ -68,7 +68,7 @@ def remarks(found: "Measurement", is_asked: bool) -> Iterator[str]:
         yield f"and {found.unlisted:,} more"
 
 
-def _number_json(value: float) -> float | str:
+def number_json(value: float) -> float | str:
     return number_text(value, 1) if math.isinf(value) else value
 
 
@@ -79,7 +79,7 @@ def _state_json(fields: "Fields") -> dict[str, Any]:
 def _listed_json(found: Interval | bool) -> dict[str, Any]:
     if isinstance(found, bool):
         return {"value": found}
-    return {"value": _number_json(found.value), "bounds": list(map(_number_json, found[:2]))}
+    return {"value": number_json(found.value), "bounds": list(map(number_json, found[:2]))}
 
 
 def measurement_json(found: "Measurement") -> dict[str, Any]:
@@ -88,16 +88,16 @@ def measurement_json(found: "Measurement") -> dict[str, Any]:
     if found.is_precise():
         value = found.value if found.count is None else found.count
         content |= (
-            {"value": value if isinstance(value, int) else _number_json(value)} if value is not None and ends else {}
+            {"value": value if isinstance(value, int) else number_json(value)} if value is not None and ends else {}
         )
-        content |= {key: _number_json(each.value.value if value is None else value) for key, each in ends.items()}
+        content |= {key: number_json(each.value.value if value is None else value) for key, each in ends.items()}
     else:
         content["value"] = None
     if ends:
-        content["bounds"] = {key: list(map(_number_json, each.value[:2])) for key, each in ends.items()}
+        content["bounds"] = {key: list(map(number_json, each.value[:2])) for key, each in ends.items()}
     content |= {f"{key}_state": _state_json(each.state) for key, each in ends.items() if each.state}
     if found.finite:
-        content["finite"] = {key: _number_json(each.value) for key, each in zip(ends, found.finite, strict=True)}
+        content["finite"] = {key: number_json(each.value) for key, each in zip(ends, found.finite, strict=True)}
         content["infinite_states"] = found.infinite_states
     if found.listed:
         content["states"] = [{"state": _state_json(fields)} | _listed_json(value) for fields, value in found.listed]

@@ -25,7 +25,7 @@ class Curve:
 
     label: str
     x: Sequence[float] | Sequence[str]
-    y: Sequence[float]
+    y: Sequence[float] | None  # without it, the band's edges are drawn
     band: tuple[Sequence[float], Sequence[float]] | None = None
 
 
@@ -58,7 +58,11 @@ def inline_plot(panels: Sequence[Panel], height: float = 3.2) -> Markup:
 def _draw(axes: Axes, panel: Panel) -> None:
     lines = []
     for curve in panel.curves:
-        lines += axes.plot(curve.x, curve.y, marker="o" if len(curve.x) <= _MAX_MARKED else None, markersize=3.5)
+        first, *others = [*(curve.band or ())] if curve.y is None else [curve.y]
+        marks: Any = {"marker": "o" if len(curve.x) <= _MAX_MARKED else None, "markersize": 3.5}
+        lines += axes.plot(curve.x, first, **marks)
+        for each in others:
+            axes.plot(curve.x, each, color=lines[-1].get_color(), **marks)
         if curve.band:
             axes.fill_between(curve.x, *curve.band, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
     axes.set_title(plain(panel.title), fontsize="medium", wrap=True)
