@@ -62,12 +62,13 @@ def objects(count):
 
 
 def log(folder, count):
-    """Ten rows a second from a car that follows another."""
+    """Ten rows a second from a car that follows another. Only the last one is too near, so all must be read."""
     file, noise = folder / "drive.csv", random.Random(1)
     with file.open("w") as rows:
         rows.write("time,speed,gap,braking\n")
         for row in range(count):
             speed = 20 + 5 * math.sin(row / 300) + noise.uniform(-0.2, 0.2)
             gap = 25 + 12 * math.sin(row / 70) + noise.uniform(-0.5, 0.5)
+            gap = gap if row < count - 1 else 4
             rows.write(f"{row / 10:.1f},{speed:.2f},{gap:.2f},{int(gap < 16)}\n")
     return file

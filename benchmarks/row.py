@@ -12,6 +12,7 @@ from timing import Unfinished
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON = [sys.executable, "-P"]  # so that PYTHONPATH alone decides which verij runs
 _HAS_ENGINES = {"states", "check", "synth"}
+_WITHOUT_API = {"monitor", "--help"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Row:
     @property
     def has_engines(self):
         return self.command in _HAS_ENGINES
+
+    @property
+    def has_api(self):
+        return self.command not in _WITHOUT_API
 
     def command_line(self, path, **more):
         if path is None:

@@ -83,14 +83,13 @@ TRANSITION_SYSTEMS = [
 # Markov models. Each query is written for verij, and then for Storm.
 
 
-def queries(feature, model, storm, pairs):
-    return check(feature, model, *pairs, peer=replace(storm, properties=tuple(pairs.values())))
+def queries(feature, model, storm, pairs, **more):
+    return check(feature, model, *pairs, peer=replace(storm, properties=tuple(pairs.values())), **more)
 
 
 def markov(little, storm, table):
-    """Each query is a row on the small model, and on the large one that it may name. The states are counted on all."""
-    models = {str(each): each for each in (little, *(big for *_, big in table if big))}
-    rows = [states(model, replace(storm, engines="dd sparse")) for model in models.values()]
+    """Each query is a row on the small model, and on the large one that it may name."""
+    rows = [states(model, replace(storm, engines="dd sparse")) for model in (little, table[0][-1])]
     for feature, ours, theirs, big in table:
         rows += [queries(feature, model, storm, {ours: theirs}) for model in (little, big) if model]
     return rows
@@ -141,6 +140,7 @@ MARKOV_MODELS = [
             'R{"seconds"}=? [F crashed]': 'R{"seconds"}=? [F crashed]',
             "R{car.position}=? [I=5]": 'R{"car_position"}=? [I=5]',
         },
+        peer_is_slow=True,
     ),
     queries(
         "bounded until and rewards",
@@ -165,6 +165,7 @@ MARKOV_MODELS = [
         large("tests/cases/kanban", CARDS=5),
         Storm("kanban.prism", (), _HYBRID),
         {'R{"admitted"}=? [S]': 'R{"admitted"}=? [S]'},
+        peer_is_slow=True,
     ),
     queries(
         "Pmin, Pmax, Rmin and Rmax",
@@ -250,7 +251,7 @@ OTHERS = [
     estimation(small("examples/vanet/warning"), 2000),
     estimation(large("examples/vanet/warning"), 200_000),
     *(
-        Row("monitoring", log, "monitor", ("G (gap < 15 => F<=1 braking == 1)", "G !(H<=5 gap < 12)"))
+        Row("monitoring", log, "monitor", ("G (gap < 15 => F<=1 braking == 1)", "G !(H<=5 gap < 12)", "G gap > 5"))
         for log in made("log rows", generated.log, (1000, 1_000_000))
     ),
     check("report", small("examples/highway", LENGTH=6), options={"report": "report.html"}),

@@ -10,12 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from answers import Answer
 from row import PYTHON, ROOT
 from rows import ROWS
 from timing import Stopwatch, TooSlow, Unfinished
 
-_LONG = 15  # seconds; what takes longer is timed in one way only, unless --slow is given
+# Without --slow, what takes longer than this many seconds is timed in one way only, and a peer gets so many ways.
+_LONG = 15
+_WAYS = 2
 _VERDICTS = (0, 1)
 _ENGINES = ("symbolic", "explicit")
 _DIFFERS = "**ANSWERS DIFFER**"
@@ -33,10 +34,11 @@ def parse_options():
     add(
         "--slow",
         action="store_true",
-        help=f"also run peers that need minutes, and the API and a peer's other ways after a run of over {_LONG} s",
+        help=f"also run peers that need a minute or more, Storm's third engine, and the API or a peer's other ways "
+        f"after a run of over {_LONG} s",
     )
     add("--runs", type=int, default=1, metavar="N", help="give the median of N runs (default: 1)")
-    add("--limit", type=float, metavar="SECONDS", help="stop any command after this long (default: 120; --slow: 3600)")
+    add("--limit", type=float, metavar="SECONDS", help="stop any command after this long (default: 90; --slow: 3600)")
     add("--memory", metavar="SIZE", help="the --memory of verij's commands")
     add("--cpu", action="store_true", help="give processor time, which suffers less on a busy machine")
     add("--checkout", type=Path, default=ROOT, metavar="FOLDER", help="time the verij of another checkout")
@@ -81,7 +83,7 @@ class Measurement:
         return [self._checked(f"{timing.seconds:.2f} s", answer)]
 
     def api(self):
-        if not (self.timing and self.path) or self._is_long(self.timing):
+        if not (self.timing and self.row.has_api) or self._is_long(self.timing):
             return [""]
         request = [self.row.command, str(self.path), self.row.model.parameters, self.row.formulas, self.row.options]
         command = [*PYTHON, Path(__file__).resolve().with_name("api.py"), json.dumps(request)]
@@ -116,7 +118,8 @@ class Measurement:
     def _fastest(self, peer):
         """A later way is stopped once it has taken as long as the best before it."""
         best, reasons = None, []
-        for way, command in peer.commands(self.row.model.parameters).items():
+        ways = list(peer.commands(self.row.model.parameters).items())
+        for way, command in ways if self.options.slow else ways[:_WAYS]:
             try:
                 timing = self.watch.median(command, best and best[0].elapsed)
                 answer = peer.answer(timing.output)
@@ -134,7 +137,7 @@ class Measurement:
     def _is_long(self, timing):
         return timing.seconds > _LONG and not self.options.slow
 
-    def _checked(self, cell, answer: Answer):
+    def _checked(self, cell, answer):
         if self.answer.agrees_with(answer):
             return cell
         return f"{_DIFFERS}: {self.answer.intervals} and {answer.intervals}"
@@ -185,7 +188,7 @@ def main():
     status = 0
     for row in options.rows:
         with tempfile.TemporaryDirectory() as folder:
-            limit = options.limit or (3600 if options.slow else 120)
+            limit = options.limit or (3600 if options.slow else 90)
             measurement = Measurement(row, Stopwatch(Path(folder), limit, options.runs, options.cpu), options)
             cells = [cell for measure in columns.values() for cell in measure(measurement)]
         line = _line([row.feature, str(row.model), row.model.size, *cells])

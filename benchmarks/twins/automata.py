@@ -1,6 +1,10 @@
 """What the twins for libFAUDES share."""
 
-import faudes
+import sys
+
+sys.modules["matplotlib"] = None  # or faudes spends half a second on importing it
+
+import faudes  # noqa: E402
 
 
 def automaton(home, transitions, events):
@@ -24,8 +28,13 @@ def parallel(a, b):
     return both
 
 
+def widen(specification, plant):
+    """Allows the events that it does not mention."""
+    faudes.InvProject(specification, plant.Alphabet())
+    return specification
+
+
 def supervise(plant, specification):
-    faudes.InvProject(specification, plant.Alphabet())  # it is silent on the other events
     supervisor = faudes.System()
     supervisor.StateNamesEnabled(False)
     faudes.SupCon(plant, specification, supervisor)

@@ -3,7 +3,7 @@
 import sys
 from functools import reduce
 
-from automata import automaton, parallel, supervise
+from automata import automaton, parallel, supervise, widen
 
 PLACES = 2
 
@@ -29,7 +29,7 @@ def sizes(machines):
         plant.SetControllable(f"start{each}")
     buffers = [buffer(["finish0", "reject"], "start1")]
     buffers += [buffer([f"finish{each}"], f"start{each + 1}") for each in range(1, tester)]
-    return plant.Size(), supervise(plant, reduce(parallel, buffers)).Size()
+    return plant.Size(), supervise(plant, widen(reduce(parallel, buffers), plant)).Size()
 
 
 if __name__ == "__main__":
