@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from verij.api import (
         Check,
         Controller,
+        Graph,
         LimitReached,
         Limits,
         Model,
@@ -24,6 +25,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Check",
     "Controller",
+    "Graph",
     "LimitReached",
     "Limits",
     "Model",

@@ -2,6 +2,7 @@
 
 from verij.api.checks import Check, States, Verdict
 from verij.api.controllers import Controller, Synthesis
+from verij.api.graphs import Graph
 from verij.api.model import Model, load
 from verij.api.runs import Simulation, Trace
 from verij.errors import LimitReached, Refusal, VerijError
@@ -11,6 +12,7 @@ from verij.simulation.trace import Thrown
 __all__ = [
     "Check",
     "Controller",
+    "Graph",
     "LimitReached",
     "Limits",
     "Model",

@@ -23,6 +23,7 @@ from verij.api.arguments import (
 )
 from verij.api.checks import Check, States
 from verij.api.controllers import Controller, Synthesis
+from verij.api.graphs import Graph
 from verij.api.result import Origin
 from verij.api.runs import RANDOM_STEPS, Simulation
 from verij.limits import Limits
@@ -196,6 +197,36 @@ class Model:
                 strategy = synthesis.opponent(self.compiled, Goal(self.compiled, opponent))
             origin = self._origin("simulate", controller=under.file_name if under else None, watch=watches.texts)
             return Simulation(origin, Simulator(self.compiled, strategy, watches), seed)
+
+    def graph(
+        self,
+        show: Expressions = (),
+        *,
+        controller: Controlling = None,
+        safe: str | None = None,
+        within: str | None = None,
+        max_nodes: int = 200,
+        engine: str = "auto",
+    ) -> Graph:
+        """A node for each state, or for each class of states that agree on the expressions in `show`."""
+        from verij.analyses.quotient import Wishes, state_graph
+        from verij.reports.graphs import state_dot, state_json, state_summary
+
+        require_engine(engine)
+        with limited(self._limits):
+            under, shown = Controller.of(controller), Watches(self.compiled, columns(show), "--show")
+            wishes = Wishes(shown, under.strategy if under else None, safe, within, max_nodes)
+            found = state_graph(self.compiled, wishes, engine)
+            return Graph(state_dot(self.name, found), state_summary(found), state_json(found), self._limits)
+
+    def class_diagram(self) -> Graph:
+        from verij.analyses.classes import class_diagram
+        from verij.reports.graphs import class_dot, class_json
+
+        with limited(self._limits):
+            found = class_diagram(self.compiled.checked)
+        summary = f"{len(found.boxes):,} class{'es' * (len(found.boxes) != 1)}"
+        return Graph(class_dot(self.name, found), summary, class_json(found), self._limits)
 
     def _origin(self, command: str, engine: str = "auto", **options: str | bool | Iterable[str] | None) -> Origin:
         """An option that is None or False is left out, and one with several values is repeated."""

@@ -94,7 +94,7 @@ def of_synthesis(result: SynthesisResult) -> Findings:
 
 
 def of_run(trace: Trace, seed: int | None, recording: str) -> Findings:
-    ending = badge("deadlock", "warning") if trace.ends_in_deadlock else badge("no error", "good")
+    ending = badge("deadlock", "warning") if trace.ends_in_deadlock else badge("no error in this run")
     found = _of_error(trace) if trace.error else Findings(ending)
     facts = f" {counted(max(len(trace.all_steps) - 1, 0), 'step')}" + ("" if seed is None else f", seed {seed}")
     return Findings(

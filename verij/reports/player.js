@@ -2,8 +2,8 @@
 // A model's text only ever goes into text nodes. The markup of scenes and charts comes escaped from verij.
 const byId = (id) => document.getElementById(id);
 const traces = JSON.parse(byId("data").textContent);
-const PLOTTED = 6, ROWS = 11, FIELDS = 500, WIDTH = 1000, HEIGHT = 100;
-let trace, step, timer, plots;
+const PLOTTED = 6, ROWS = 11, FIELDS = 500, WIDTH = 1000, HEIGHT = 100, ZOOMED = 100;
+let trace, step, timer, plots, plotted;
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -52,13 +52,14 @@ function showStep() {
   byId("lines").replaceChildren();
   for (const line of lines) {
     const [text, value, place, id] = line, row = html("div", {}, text);
-    if (place) row.append(" = ", html("b", {}, value), html("a", id ? { href: "#" + id } : {}, place));
+    if (value) row.append(" = ", html("b", {}, value));
+    if (place) row.append(html("a", id ? { href: "#" + id } : {}, place));
     if (id) row.onpointerenter = row.lastChild.onfocus = () => showCode(line);
     byId("lines").append(row);
   }
   if (!lines.length) byId("lines").append(html("span", { class: "faint" }, "no choices"));
   byId("ending").textContent = step === last() ? trace.ending : "";
-  showCode(lines.find((line) => line[3]));
+  showCode(lines.find((line) => line[3] && !line[1]) ?? lines.find((line) => line[3]));
 }
 
 function fieldRow(column) {
@@ -86,7 +87,7 @@ function showRows() {
   for (let number = first; number <= Math.min(first + ROWS - 1, last()); number++) {
     const watches = trace.watches.map((each) =>
       html("td", hasChanged(each, number) ? { class: "changed" } : {}, number < trace.states ? textAt(each, number) : ""));
-    const lines = trace.steps[number].map((place) => trace.lines[place].slice(0, 2).join(" = "));
+    const lines = trace.steps[number].map((place) => trace.lines[place].slice(0, 2).filter(Boolean).join(" = "));
     const cells = [html("td", {}, number), ...watches, html("td", {}, lines.join(", "))];
     body.append(html("tr", number === step ? { class: "current" } : {}, ...cells));
     body.lastChild.onclick = () => go(number);
@@ -125,32 +126,46 @@ function curve(column, values, x, y) {
   return parts.join("");
 }
 
-function plot(column) {
+// The steps that the plots span: all, or the page of them that holds the current one.
+function span() {
+  if (!byId("zoom").checked) return [0, last()];
+  const first = step - (step % ZOOMED);
+  return [first, Math.min(first + ZOOMED - 1, last())];
+}
+
+function part(column, first, final) {
+  const later = column.steps.filter((each) => each > first && each <= final);
+  return { steps: [first, ...later], texts: [first, ...later].map((each) => textAt(column, each)) };
+}
+
+function plot(whole) {
+  const [first, final] = span(), column = part(whole, first, final), count = final - first + 1;
   const values = column.texts.map((text) => (text === "true" ? 1 : text === "false" ? 0 : Number(text ?? NaN)));
   const finite = values.filter(Number.isFinite), isTruth = column.texts.some((text) => /^(true|false)$/.test(text));
   const low = finite.reduce((a, b) => Math.min(a, b), Infinity), high = finite.reduce((a, b) => Math.max(a, b), -Infinity);
-  const x = (number) => Math.round((number * WIDTH) / trace.steps.length);
+  const x = (number) => Math.round(((number - first) * WIDTH) / count);
   const y = (value) => (HEIGHT * (high > low ? 0.92 - (0.84 * (value - low)) / (high - low) : 0.5)).toFixed(1);
   const label = (value) => (isTruth ? Boolean(value) : Math.abs(value) < 1e7 && value % 1 === 0 ? value : Number(value.toPrecision(4)));
   const cursor = svg("line", { y2: HEIGHT }), value = html("b", {});
-  const loop = trace.loop === null ? [] : [svg("rect", { x: x(trace.loop), width: WIDTH, height: HEIGHT })];
+  const loop = trace.loop === null ? [] : [svg("rect", { x: Math.max(x(trace.loop), 0), width: WIDTH, height: HEIGHT })];
   const drawing = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none" },
     ...loop, svg("path", { d: curve(column, values, x, y) }), cursor);
   drawing.onpointerdown = drawing.onpointermove = (event) => {
     const box = drawing.getBoundingClientRect();
-    if (event.buttons) go(Math.floor(((event.clientX - box.left) / box.width) * trace.steps.length));
+    if (event.buttons) go(Math.min(first + Math.floor(((event.clientX - box.left) / box.width) * count), final));
   };
   const axis = (name, ends) => html("div", { class: `axis ${name}` }, ...ends.map((each) => html("span", {}, each)));
-  const figure = html("figure", {}, html("figcaption", {}, column.name, " = ", value),
-    axis("y", finite.length ? [label(high), label(low)] : []), drawing, axis("x", ["step 0", last()]));
+  const figure = html("figure", {}, html("figcaption", {}, whole.name, " = ", value),
+    axis("y", finite.length ? [label(high), label(low)] : []), drawing, axis("x", [`step ${first}`, final]));
   const update = () => {
     fill(cursor, { x1: x(step + 0.5), x2: x(step + 0.5) }, []);
-    value.textContent = textAt(column, step) ?? "absent";
+    value.textContent = textAt(whole, step) ?? "absent";
   };
   return { figure, update };
 }
 
 function drawPlots() {
+  plotted = String(span());
   plots = trace.columns.filter((each) => trace.plotted.has(each)).map(plot);
   byId("plots").replaceChildren(...plots.map((each) => each.figure));
   byId("plots-panel").hidden = !plots.length;
@@ -158,7 +173,7 @@ function drawPlots() {
 
 function togglePlot(column) {
   if (!trace.plotted.delete(column)) trace.plotted.add(column);
-  drawPlots();
+  plotted = null;
   go(step);
 }
 
@@ -175,6 +190,7 @@ function go(number) {
   showState();
   showRows();
   showChart();
+  if (plotted !== String(span())) drawPlots();
   for (const each of plots) each.update();
 }
 
@@ -207,12 +223,18 @@ function choose(place) {
   byId("scene-panel").hidden = !trace.frame;
   byId("chart-panel").hidden = !trace.chart;
   byId("code-panel").hidden = !trace.lines.some((line) => line[3]);
-  drawPlots();
+  byId("zooming").hidden = last() < ZOOMED;
+  byId("zoom").checked = false;
+  // As high as the longest step needs, so that nothing jumps.
+  const most = trace.steps.reduce((count, each) => Math.max(count, each.length), 1);
+  byId("lines").style.height = `${1.55 * Math.min(most, 14.5) + 0.2}em`;
+  plotted = null;
   go(0);
 }
 
 const moves = { first: () => go(0), back: () => go(step - 1), next: () => go(step + 1), last: () => go(last()) };
 for (const [name, move] of Object.entries(moves)) byId(name).onclick = move;
+byId("zoom").onchange = () => go(step);
 byId("play").onclick = () => play(!timer);
 byId("slider").oninput = byId("number").onchange = (event) => go(Number(event.target.value));
 byId("traces").disabled = traces.length === 1;
@@ -235,7 +257,7 @@ document.addEventListener("keydown", (event) => {
     Home: moves.first, End: moves.last, " ": () => play(!timer),
   }[event.key];
   // Elsewhere on the page, and in a control that has its own use for a key, keys do what they always do.
-  const isTaken = event.target.matches("#number, select") || (event.key === " " && event.target.matches("button, summary"));
+  const isTaken = event.target.matches("#number, select") || (event.key === " " && event.target.matches("button, summary, #zoom"));
   const isAway = !event.key.startsWith("Arrow") && (box.bottom < 0 || box.top > innerHeight);
   if (!action || isTaken || isAway || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();

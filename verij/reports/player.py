@@ -64,6 +64,7 @@ def player(model: Model, traces: Sequence[Titled]) -> Content:
         _panel("code", tag("a", id="place"), tag("pre", id="code", class_="source")),
     ]
     state = [_panel("state", "State", tag("div", tag("table", tag("tbody", id="fields")), class_="scrolling"))]
+    zoom = tag("label", tag("input", type="checkbox", id="zoom"), " zoom in on the current step", id="zooming")
     # A page's parser ends a script at the first </script, even inside a JSON string.
     data = json.dumps([_data(model, each) for each in traces], separators=(",", ":")).replace("<", "\\u003c")
     return [
@@ -72,7 +73,7 @@ def player(model: Model, traces: Sequence[Titled]) -> Content:
         tag("div", controls, class_="controls"),
         tag("p", keys, class_="faint keys"),
         tag("div", tag("div", now), tag("div", state), class_="panels"),
-        _panel("plots", "Along the trace", tag("div", id="plots")),
+        _panel("plots", ["Along the trace", zoom], tag("div", id="plots")),
         _panel("rows", "Steps", tag("div", tag("table", id="rows"), class_="scrolling")),
         _panel("chart", tag("span", id="chart-title"), tag("div", id="chart", class_="scrolling")),
         tag("script", Markup(data), type="application/json", id="data"),
@@ -89,7 +90,7 @@ def _data(model: Model, titled: Titled) -> dict[str, Any]:
     shown = trace.steps + ([trace.steps[trace.loop]] if trace.loop is not None else [])
     size, remarks = scene_size(step.picture for step in shown), enumerate(trace.all_steps)
     return {
-        "steps": [lines.of(_lines(model, step)) for step in trace.all_steps],
+        "steps": [lines.of(_lines(model, trace, step)) for step in trace.all_steps],
         "lines": list(lines.places),
         "remarks": {number: text for number, step in remarks if (text := step_remark(trace, step, number))},
         "ending": click.unstyle("\n".join(filter(None, [*ending_lines(trace), titled.ending]))),
@@ -105,13 +106,15 @@ def _data(model: Model, titled: Titled) -> dict[str, Any]:
     }
 
 
-def _lines(model: Model, step: Step) -> list[tuple[str, ...]]:
+def _lines(model: Model, trace: Trace, step: Step) -> list[tuple[str, ...]]:
     """Each is a text, and may go on with a value, a place in the source and the id of that line."""
     found: list[tuple[str, ...]] = [
         (choice_title(each), answer_text(each), plain(str(each.at)), line_id(model, each.at) or "")
         for each in step.choices
     ]
     found += [(each.strip(),) for each in note_lines(step)]
+    if (error := trace.error) and step is error.step:
+        found.append((f"throws {error.exception}", "", plain(str(error.at)), line_id(model, error.at) or ""))
     return found + [("deadlock: the state repeats",)] * step.is_deadlock
 
 

@@ -1,6 +1,7 @@
 """What `draw` paints, as SVG."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ _COLOURS = ("#1f2328", "#9aa4af", "#ffffff", "#d9363e", "#f7d154", "#4cb863", "#
 _LIGHT = (1, 2, 4, 5)
 _WIDTH, _HEIGHT, _LETTER = 42, 30, 14  # in pixels; as on a terminal, a cell is three letters wide
 _MAX_CELLS = 1000  # in each direction
-_MAX_FRAMES, _STRIP_WIDTH, _GAP, _CAPTION = 60, 1100, 16, 20
+_MAX_FRAMES, _STRIP_WIDTH, _GAP, _CAPTION = 60, 1320, 16, 20
 _FONT = "DejaVu Sans Mono, Menlo, Consolas, monospace"
 
 
@@ -86,17 +87,19 @@ def check_picture(model: Model, path: Path) -> None:
 
 
 def strip_svg(trace: Trace) -> str:
-    """The states side by side, in rows. Of a long trace, the last ones."""
-    frames = list(enumerate(trace.steps))[-_MAX_FRAMES:]
-    size = scene_size(step.picture for _, step in frames)
+    """The states side by side, in rows; those that look alike share a frame. Of a long trace, the last ones."""
+    runs = groupby(enumerate(trace.steps), lambda each: (each[1].picture, trace.loop is None or each[0] < trace.loop))
+    frames = [([number for number, _ in run], picture) for (picture, _), run in runs][-_MAX_FRAMES:]
+    size = scene_size(picture for _, picture in frames)
     across, down = max(size.width, 150) + _GAP, size.height + _CAPTION + _GAP
     columns = max(min(_STRIP_WIDTH // across, len(frames)), 1)
     width, height = columns * across + _GAP, -(-len(frames) // columns) * down + _GAP
     parts = [tag("title", "The states of a trace"), tag("rect", width=width, height=height, fill="white")]
-    for place, (number, step) in enumerate(frames):
+    for place, (numbers, picture) in enumerate(frames):
         x, y = _GAP + place % columns * across, _GAP + place // columns * down
-        caption = (f"step {number}" if number else "initial state") + " (loop start)" * (number == trace.loop)
+        caption = f"steps {numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else f"step {numbers[0]}"
+        caption += " (loop start)" * (numbers[0] == trace.loop)
         parts.append(tag("text", caption, x=x, y=y + 12, font_size=13, fill="#636c76"))
-        parts.append(scene_svg(step.picture, size, x=x, y=y + _CAPTION))
+        parts.append(scene_svg(picture, size, x=x, y=y + _CAPTION))
     frame = {"width": width, "height": height, "viewBox": f"0 0 {width} {height}", "font_family": "sans-serif"}
     return f"{tag('svg', parts, xmlns='http://www.w3.org/2000/svg', role='img', **frame)}\n"

@@ -11,7 +11,11 @@ from verij.compiler.compilation import WATCH
 from verij.errors import Refusal, Source
 from verij.limits import watch
 from verij.model import Model
-from verij.program.graph import Done, Fail, Note, Outgrown, Program, State
+from verij.program import build
+from verij.program.expressions import FALSE, TRUE
+from verij.program.graph import Branch, Done, Drop, Fail, Node, Note, Outgrown, Program, State
+from verij.program.labels import is_named
+from verij.program.passes import assemble, bare
 from verij.program.text import java_value
 from verij.simulation.playback import Playback, text_at
 from verij.simulation.stepper import Stepper
@@ -64,6 +68,20 @@ class Column:
             return self.reading(state)
         assert isinstance(end, Done | Fail)
         return Reading(end.exception, has_thrown=True) if isinstance(end, Fail) else found[0]
+
+    def test(self, reading: Reading) -> Program:
+        """A program that is dropped in the states that give another reading."""
+        program = self.program
+        nodes: dict[int, Node] = dict(enumerate(program.nodes)) | {-1: Drop(()), -2: Done(())}
+        for index, node in enumerate(program.nodes):
+            if isinstance(node, Fail):
+                nodes[index] = Node((-2 if reading.has_thrown and node.exception == reading.text else -1,))
+            elif isinstance(node, Note) and node.kind == WATCH:
+                is_null = node.numbers[0] if reading.is_null else build.not_(node.numbers[0])
+                agrees = FALSE if reading.has_thrown else build.and_(is_null, is_named(node, reading.text))
+                onward = node.next[0] if agrees is TRUE else -1
+                nodes[index] = Node((onward,)) if agrees.is_const else Branch((node.next[0], -1), agrees, (True,))
+        return bare(assemble(nodes, 0, program.state))
 
     def value(self, reading: Reading) -> Watched:
         if reading.has_thrown:

@@ -118,6 +118,25 @@ def simulate(request: Request, output: Output, **given: Any) -> int:
 
 
 @click.command()
+@click.option("--show", multiple=True, metavar="'[NAME:] EXPR'", help="Merge the states that agree on this expression.")
+@click.option("--safe", metavar="EXPR", help="Mark the states that break this.  [default: the goal's]")
+@click.option("--within", metavar="EXPR", help="Leave only the states in which this is true.")
+@click.option("--controller", type=options.FILE, help="Mark what this supervisor keeps and cuts.")
+@click.option("--classes", is_flag=True, help="Draw the class diagram instead.")
+@click.option(
+    "-o", "--output", "target", type=options.FILE, help="A .svg, .png, .pdf or .dot file.  [default: print DOT]"
+)
+@click.option("--max-nodes", type=click.IntRange(1), default=200, metavar="N", help="Nodes drawn.  [default: 200]")
+@options.engine
+@options.on_model
+def graph(request: Request, output: Output, **given: Any) -> int:
+    """Draw the states and steps, or the classes."""
+    from verij.cli.graphing import graph
+
+    return graph(request, output, **given)
+
+
+@click.command()
 @click.argument("name", type=options.FILE)
 def new(name: Path) -> None:
     """Write a small working model into a new folder NAME."""
@@ -126,4 +145,4 @@ def new(name: Path) -> None:
     write_starter(name)
 
 
-COMMANDS = [states, check, synth, simulate, new]
+COMMANDS = [states, check, synth, simulate, graph, new]
