@@ -1,7 +1,7 @@
 """The manual runs as it is written.
 
 On each page, a block opened with ```java title=PATH is written to that file, and the commands of each ```console block
-must print what follows them, where `...` stands for any text.
+must print what follows them, where `...` stands for any text. Its ```python blocks run as one program.
 """
 
 import os
@@ -26,8 +26,12 @@ def _matches(expected, output):
     return re.fullmatch(pattern, "\n".join(line.rstrip() for line in output.strip().splitlines()), re.S)
 
 
-@pytest.mark.parametrize("page", [each for each in _PAGES if "```console" in each.read_text()], ids=_name)
-def test_commands_print_what_the_page_says(page, tmp_path, request):
+@pytest.mark.parametrize(
+    "page", [each for each in _PAGES if re.search("```(console|python)", each.read_text())], ids=_name
+)
+def test_commands_print_what_the_page_says(page, tmp_path, request, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
     for folder in ("examples", "stdlib"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -35,6 +39,8 @@ def test_commands_print_what_the_page_says(page, tmp_path, request):
         if title:
             (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / title).write_text(text)
+        elif language == "python":
+            exec(compile(text, _name(page), "exec"), names)
         for entry in re.split(r"^\$ ", text, flags=re.M)[1:] if language == "console" else ():
             command, expected = re.split(r"(?<!\\)\n", entry, maxsplit=1)
             if command.startswith("java"):

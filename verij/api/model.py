@@ -116,7 +116,7 @@ class Model:
             watches.add_to(found.error, *(each.trace for each in found.verdicts))
             origin = self._origin(
                 "check",
-                engine,
+                found.engine,  # which of several traces is shown depends on it
                 p=asked,
                 fairness=fair,
                 precision=None if precision == _PRECISION else str(precision),
@@ -142,6 +142,7 @@ class Model:
     ) -> Synthesis:
         """The most permissive supervisor, or how the environment wins. Parts of the goal replace the @Objective's."""
         require_engine(engine)
+        require(not java_class or java_class.isidentifier(), f"{java_class!r} cannot be the name of a class")
         goal = {"safe": safe, "marked": marked, "reach": reach}
         wishes = synthesis.Wishes(keep_supervisor, partial, java_class=java_class, verification=verify)
         if guards is not False:
@@ -153,7 +154,7 @@ class Model:
             found = synthesis.synthesize(self.compiled, wanted, engine, wishes)
             watches.add_to(found.play)
             flags = {"partial": partial, "verify": verify, "guards": guards, "no_guards": guards is False}
-            return Synthesis(self._origin("synth", engine, **goal, **flags, watch=watches.texts), found, guards)
+            return Synthesis(self._origin("synth", found.engine, **goal, **flags, watch=watches.texts), found, guards)
 
     def simulate(
         self,

@@ -15,7 +15,7 @@ from verij.simulation.trace import Trace
 _STYLE = Markup(
     ".verij table{border-collapse:collapse}"
     ".verij table td,.verij table th{text-align:left;vertical-align:top;padding:3px 10px}"
-    ".verij pre{margin:0;background:none}.verij .faint{opacity:.7}.verij a{color:inherit}"
+    ".verij pre{margin:0;white-space:pre-wrap;background:none}.verij .faint{opacity:.7}.verij a{color:inherit}"
     ".verij .badge{padding:1px 8px;border-radius:9px;color:white;background:#636c76;font-weight:600}"
     ".verij .good{background:#1a7f37}.verij .bad{background:#c4212b}.verij .warning{background:#8a5a00}"
 )
@@ -55,7 +55,7 @@ def _trace(trace: Trace) -> Content:
             row = [f"{skipped[0]} to {number}", f"left out{loop}; they lead to", _lines(state_lines(step.state))]
         else:
             continue
-        row += [watched_text(step.watched[name]) if step.watched else "" for name in trace.watches]
-        rows.append(row + [scene_svg(step.picture, size)] * bool(size.height))
-    header = ["step", "choices", "changes", *trace.watches] + ["picture"] * bool(size.height)
+        watched = [watched_text(step.watched[name]) if step.watched else "" for name in trace.watches]
+        rows.append([row[0], *[scene_svg(step.picture, size)] * bool(size.height), *watched, *row[1:]])
+    header = ["step", *["picture"] * bool(size.height), *trace.watches, "choices", "changes"]
     return [table(header, rows), _lines(ending_lines(trace))]

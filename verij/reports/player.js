@@ -78,6 +78,9 @@ function showState() {
   const shown = present.length <= FIELDS ? present
     : [...present.filter(isFirst), ...present.filter((each) => !isFirst(each))].slice(0, FIELDS);
   byId("fields").replaceChildren(...shown.map(fieldRow));
+  const box = byId("fields").closest(".scrolling"), frame = box.getBoundingClientRect();
+  const offsets = [...box.querySelectorAll(".changed")].map((each) => each.getBoundingClientRect().top - frame.top);
+  if (offsets.length && !offsets.some((each) => each >= 0 && each < frame.height - 20)) box.scrollTop += offsets[0] - 40;
   const more = present.length - shown.length;
   if (more) byId("fields").append(html("tr", {}, html("td", { class: "faint" }, `and ${more} more; --log writes all`)));
 }
@@ -209,7 +212,8 @@ function advance() {
 function choose(place) {
   trace = traces[place];
   play(false);
-  trace.columns = [...trace.watches, ...trace.fields];
+  const isConstant = (each) => each.steps.at(-1) === 0;
+  trace.columns = [...trace.watches, ...trace.fields.filter((each) => !isConstant(each)), ...trace.fields.filter(isConstant)];
   const varies = (each) => each.plots && new Set(each.texts.filter((text) => text !== null)).size > 1;
   const watched = trace.watches.filter((each) => each.plots);
   trace.plotted ??= new Set(watched.length ? watched : trace.fields.filter(varies).slice(0, PLOTTED));

@@ -60,6 +60,7 @@ def player(model: Model, traces: Sequence[Titled]) -> Content:
     keys = "Keys: left and right step, with Shift by 10; Home and End; space plays. Click a number's name to plot it."
     now = [
         _panel("scene", "Scene", tag("div", id="scene")),
+        _panel("chart", tag("span", id="chart-title"), tag("div", id="chart", class_="scrolling")),
         _panel("step", tag("span", id="title"), tag("div", id="lines"), tag("pre", id="ending")),
         _panel("code", tag("a", id="place"), tag("pre", id="code", class_="source")),
     ]
@@ -75,7 +76,6 @@ def player(model: Model, traces: Sequence[Titled]) -> Content:
         tag("div", tag("div", now), tag("div", state), class_="panels"),
         _panel("plots", ["Along the trace", zoom], tag("div", id="plots")),
         _panel("rows", "Steps", tag("div", tag("table", id="rows"), class_="scrolling")),
-        _panel("chart", tag("span", id="chart-title"), tag("div", id="chart", class_="scrolling")),
         tag("script", Markup(data), type="application/json", id="data"),
     ]
 
