@@ -1,6 +1,7 @@
 """What a row of the table asks for, and how verij's command line is asked it."""
 
 import json
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -30,6 +31,12 @@ class Model:
 
     def path(self, folder):
         return self.source(folder, self.count) if callable(self.source) else self.source and ROOT / self.source
+
+    def properties(self):
+        """The name and formula of each @Property."""
+        text = "".join(file.read_text() for file in (ROOT / self.source).glob("*.java"))
+        found = re.findall(r'@Property\(name = "(\w+)", formula = (".*")\)', text)
+        return [(name, json.loads(literal)) for name, literal in found]
 
 
 @dataclass(frozen=True)

@@ -33,45 +33,28 @@ def synthesis(model, peer=None, **more):
 # Transition systems. SPIN has neither CTL nor the mu-calculus.
 
 
-def logics(model, spin, invariant, ctl, ltl, mu):
-    """The invariant and the LTL formula each come with the name of the twin's `ltl` block."""
+def logics(model, spin):
+    """The model's four properties are in this order, and the twin's `ltl` blocks have their names."""
+    (safety, invariant), (_, ctl), (liveness, ltl), (_, mu) = model.properties()
     return [
         states(model, spin),
-        check("invariant", model, invariant[0], peer=replace(spin, claim=invariant[1])),
+        check("invariant", model, invariant, peer=replace(spin, claim=safety)),
         check("CTL", model, ctl),
-        check("LTL", model, ltl[0], peer=replace(spin, claim=ltl[1], is_safety=False)),
+        check("LTL", model, ltl, peer=replace(spin, claim=liveness, is_safety=False)),
         check("mu-calculus", model, mu),
     ]
 
 
-FILTER = (
-    ("AG inside() <= 1", "exclusion"),
-    "AG EF isInside(0)",
-    ("G (level[0] > 0 => F inside() > 0)", "progress"),
-    'AG ["enter"] nu Z. ((["enter"]false) && [-"leave"]Z)',
-)
-LIFT = (
-    ("AG car.riders.size() <= Car.PLACES", "neverOverloaded"),
-    "AG EF people() == 0",
-    ("G (car.carriesSomeoneTo(TOP) => F car.isOpenAt(TOP))", "reachesTop"),
-    'nu Z. mu V. ((<"alight">Z) || <->V)',
-)
-TASKS = (
-    ("AG !missedDeadline()", "meetsDeadlines"),
-    "AG EF isIdle()",
-    ("G (logger.isReady() => F !logger.isReady())", "logsAreWritten"),
-    'nu Z. (([-]Z) && mu V. [-"idle"]V)',
-)
 _PHILOSOPHERS = Spin("philosophers.pml", "-w25", gcc="-DBFS")
 _HAZARD = Spin("hazard.pml", "-m1000000", "-o1 -o2 -o3")
 
 TRANSITION_SYSTEMS = [
-    *logics(small("filter", N=4), Spin("filter.pml", "-m10000 -w18"), *FILTER),
-    *logics(large("filter", N=6), Spin("filter.pml", "-m1000000 -w23"), *FILTER),
-    *logics(small("lift", FLOORS=4, PEOPLE=2), Spin("lift.pml", "-m10000 -w18"), *LIFT),
-    *logics(large("lift", FLOORS=6, PEOPLE=4), Spin("lift.pml", "-m2000000 -w24"), *LIFT),
-    *logics(small("tasks", LOG_PERIOD=100), Spin("tasks.pml", "-m200000 -w20"), *TASKS),
-    *logics(large("tasks", LOG_PERIOD=205), Spin("tasks.pml", "-m5000000 -w24"), *TASKS),
+    *logics(small("filter", N=4), Spin("filter.pml", "-m10000 -w18")),
+    *logics(large("filter", N=6), Spin("filter.pml", "-m1000000 -w23")),
+    *logics(small("lift", FLOORS=4, PEOPLE=2), Spin("lift.pml", "-m10000 -w18")),
+    *logics(large("lift", FLOORS=6, PEOPLE=4), Spin("lift.pml", "-m2000000 -w24")),
+    *logics(small("tasks", LOG_PERIOD=100), Spin("tasks.pml", "-m200000 -w20")),
+    *logics(large("tasks", LOG_PERIOD=205), Spin("tasks.pml", "-m5000000 -w24")),
     states(small("examples/highway", LANES=2, LENGTH=6), Spin("highway.pml", "-m1000000 -w22", "")),
     states(large("examples/highway", LANES=2, LENGTH=8), Spin("highway.pml", "-m10000000 -w26", ""), peer_is_slow=True),
     states(large("tests/cases/philosophers", N=10), _PHILOSOPHERS),
