@@ -19,6 +19,11 @@ def _time_limit():
         yield
 
 
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
 @pytest.fixture(params=["explicit", "symbolic"])
 def engine(request):
     return request.param

@@ -72,35 +72,42 @@ class Inquiry:
 
     def look(self, tallies: Mapping[Formula, Tally]) -> bool:
         """Whether that was the last."""
-        estimate, formula = self.estimate, self._formula
-        sides = [self._range(each, tallies) for each in (formula.parts if estimate.is_test else [formula])]
-        value, estimate.low, estimate.high = sides[0]
+        estimate, (sides, holds) = self.estimate, self._judged(tallies, self._risk / len(tallies))
+        (value, estimate.low, estimate.high), estimate.holds = sides[0], holds
         estimate.value = None if math.isnan(value) else value
         estimate.runs = max(each.runs for each in tallies.values())
         estimate.unsettled = max(each.unsettled for each in tallies.values())
-        if isinstance(formula, Comparison):
-            estimate.holds = compared(formula.operator, sides[0], sides[1])
         radius, error = sum(each.radius for each in sides), self._error(sides[0], tallies)
-        if estimate.holds is not None or (not estimate.is_test and radius <= error):
+        if holds is not None or (not estimate.is_test and radius <= error):
             return True
         following = next(self._looks, None)
-        is_random = any(each.is_random for each in tallies.values())
-        is_blurred = estimate.unsettled > 2 * error * estimate.runs or (estimate.unsettled and not radius < math.inf)
-        is_enough = self._accuracy.error is None or not radius < math.inf
-        if (
-            following is None
-            or is_blurred
-            or radius <= error
-            or not is_random
-            or (is_enough and self.due >= _MOST_BY_DEFAULT)
-        ):
+        if following is None or radius <= error or self._is_hopeless(tallies, radius, error):
             self._give_up(radius)
             return True
-        if not is_enough and self.due >= 16 * BATCH and (needed := self.due * radius / error) > MAX_RUNS:
-            message = f"an error of {error:g} for {estimate.name} needs more than {needed:.0e} runs"
+        if (
+            self._accuracy.error
+            and self.due >= 16 * BATCH
+            and MAX_RUNS < (least := self.due * radius / error) < math.inf
+        ):
+            message = f"an error of {error:g} for {estimate.name} needs more than {least:.0e} runs"
             raise LimitReached("precision-limit", message, remedy="raise --error, or give --runs")
         self.due, self._risk = following
         return False
+
+    def _judged(self, tallies: Mapping[Formula, Tally], risk: float) -> tuple[list[Range], bool | None]:
+        if not isinstance(self._formula, Comparison):
+            return [self._range(self._formula, tallies, risk)], None
+        left, right = (self._range(each, tallies, risk) for each in self._formula.parts)
+        return [left, right], compared(self._formula.operator, left, right)
+
+    def _is_hopeless(self, tallies: Mapping[Formula, Tally], radius: float, error: float) -> bool:
+        """Whether more runs would not help, or are more than anyone has asked for."""
+        runs, unsettled = self.estimate.runs, self.estimate.unsettled
+        if not any(each.is_random for each in tallies.values()):
+            return True
+        if runs >= BATCH and unsettled and (unsettled > 2 * error * runs or radius == math.inf):
+            return self._judged(tallies, risk=1)[1] is None
+        return runs >= _MOST_BY_DEFAULT and (self._accuracy.error is None or radius == math.inf)
 
     def _error(self, found: Range, tallies: Mapping[Formula, Tally]) -> float:
         sizes = [1, abs(found.value), *(each.deviation for each in tallies.values() if len(tallies) == 1)]
@@ -118,10 +125,10 @@ class Inquiry:
         elif estimate.is_test:
             estimate.undecided = "it is too close to call"
 
-    def _range(self, formula: Formula, tallies: Mapping[Formula, Tally]) -> Range:
+    def _range(self, formula: Formula, tallies: Mapping[Formula, Tally], risk: float) -> Range:
         if isinstance(formula, Constant):
             return Range(formula.value, formula.value, formula.value)
         if isinstance(formula, Arithmetic):
-            return combined(formula.operator, *(self._range(each, tallies) for each in formula.parts))
+            return combined(formula.operator, *(self._range(each, tallies, risk) for each in formula.parts))
         is_probability = isinstance(self._queries[formula].formula, Probability)
-        return (probability_range if is_probability else reward_range)(tallies[formula], self._risk / len(tallies))
+        return (probability_range if is_probability else reward_range)(tallies[formula], risk)

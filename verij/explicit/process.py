@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from verij.explicit.matrix import Steps
 from verij.explicit.store import StateStore
 from verij.explicit.weighing import Weighing, WeighingRunner
 from verij.markov.bounds import TINY, Bounds
-from verij.markov.process import Equations, Forecast, Lumped, Part, Reward
+from verij.markov.process import Equations, Forecast, Key, Lumped, Part, Reward
 from verij.program.expressions import Slot
 from verij.program.graph import Program, State
 from verij.program.operators import Column
@@ -37,6 +38,8 @@ class ListedProcess:
         self.has_choices, self.is_continuous = has_choices, is_continuous
         self._starts = origins[:0]  # of a product, where each state of its base starts
         self._forecast: tuple[int, int, Column, Column] | None = None
+        self._lumped: tuple[list[Column], Lumped[Mask, Column]] | None = None
+        self.recent: list[tuple[Key[Mask, Column], Any]] = []
 
     @cached_property
     def steps(self) -> Steps:
@@ -121,9 +124,14 @@ class ListedProcess:
     def lumped(self, sets: Sequence[Mask], values: Column | None) -> Lumped[Mask, Column]:
         """Only with choices, since looking for classes takes as long as solving most chains."""
         kept = [*(each.flags for each in sets), *([] if values is None else [values])]
-        if not (
-            self.has_choices and self.transitions.matrix.nnz > MANY_ENTRIES and (found := self._lumping.keeping(kept))
-        ):
+        if not (self.has_choices and self.transitions.matrix.nnz > MANY_ENTRIES):
+            return Lumped(self)
+        if not (self._lumped and len(self._lumped[0]) == len(kept) and all(map(np.array_equal, self._lumped[0], kept))):
+            self._lumped = kept, self._lumped_keeping(kept)
+        return self._lumped[1]
+
+    def _lumped_keeping(self, kept: list[Column]) -> Lumped[Mask, Column]:
+        if not (found := self._lumping.keeping(kept)):
             return Lumped(self)
         classes, examples = found.classes[: len(self.origins)], found.examples[: found.transitions.states]
         small = self.extended(self.steps, found.transitions, found.rows, examples, (), examples[:0])
@@ -139,6 +147,21 @@ class ListedProcess:
     def _lumping(self) -> Lumping:
         return Lumping(
             self.transitions, [each for pair in self.steps.rewards.values() for each in pair if each is not None]
+        )
+
+    def narrowed(self, states: Mask) -> Lumped[Mask, Column]:
+        if 2 * len(numbers := states.numbers) > len(self.origins):
+            return Lumped(self)
+        few = ListedProcess(self.store, self.origins[numbers], self._steps, self.has_choices, self.is_continuous)
+        few.graph = ListedStates(few, Mask(np.ones(len(numbers), np.bool_)))
+
+        def widened(values: Column) -> Column:
+            found = self.constant(0)
+            found[numbers] = values
+            return found
+
+        return Lumped(
+            few, lambda some: Mask(some.flags[numbers]), of_classes=lambda each: each[numbers], of_members=widened
         )
 
     def at_start(self, values: Column) -> Column:

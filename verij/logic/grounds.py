@@ -29,6 +29,7 @@ class Ground:
         slots = explored.model.compilation().step.state
         self.numerics = Numerics(process, precision, self._quantity, slots) if process else None
         self._atoms: dict[Routine, tuple[Any, Any]] = {}  # where each has been evaluated, and where it holds
+        self._last_quantity: tuple[Any, Routine, Any, Any] | None = None  # a sweep over time asks for it again
 
     def labelled(self, step: Program) -> tuple[Extension[Any], Process[Any, Any] | None]:
         return self.explored.space.labelled(bare(step)), None
@@ -45,10 +46,13 @@ class Ground:
         return within & holding
 
     def _quantity(self, process: Process[Any, Any], routine: Routine, within: Any) -> Any:
-        model = self.explored.model
+        model, last = self.explored.model, self._last_quantity
+        if last and last[0] is process and last[1] is routine and not (within - last[2] or last[2] - within):
+            return last[3]
         while True:
             try:
-                return process.quantity(model.quantity(routine), within)
+                self._last_quantity = process, routine, within, process.quantity(model.quantity(routine), within)
+                return self._last_quantity[3]
             except Outgrown as outgrown:
                 model.widen_observers(outgrown)
 

@@ -50,8 +50,18 @@ class Forecast(NamedTuple, Generic[V]):
     error: float  # relative
 
 
+class Key(NamedTuple, Generic[S, V]):
+    """All that an iteration depends on."""
+
+    kind: object
+    sets: tuple[S, ...] = ()
+    vectors: tuple[V, ...] = ()
+
+
 class Process(Protocol[S, V]):
     """A Markov chain, or a decision process. In continuous time, steps are those of the embedded chain."""
+
+    recent: list[tuple[Key[S, V], Any]]  # where the last iterations have got to
 
     @property
     def graph(self) -> Graph[S]: ...
@@ -87,6 +97,9 @@ class Process(Protocol[S, V]):
 
     def lumped(self, sets: Sequence[S], values: V | None) -> "Lumped[S, V]":
         """A process that behaves alike as far as these and the rewards tell: a much smaller one, or else this one."""
+
+    def narrowed(self, states: S) -> "Lumped[S, V]":
+        """Where vectors have at least these states, and perhaps no others. It may have no steps."""
 
     def at_start(self, values: V) -> V:
         """Of a product: for each state of the process that it extends, the value in the first phase."""

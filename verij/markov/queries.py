@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from verij.markov.bounds import TINY, Bounds, V, difference
 from verij.markov.horizon import in_time, iterated
-from verij.markov.process import Equations, Part, Process, Reward
+from verij.markov.process import Equations, Key, Part, Process, Reward
 from verij.markov.qualitative import Reaching, certain, possible
 from verij.space import S
 
@@ -58,7 +58,8 @@ def _after_steps(
     step = process.stepper(is_max)
 
     def after(values: V) -> V:
-        return iterated(process, lambda later: process.where(moving, step(later), others), values, steps)
+        key = Key(("until", is_max), (moving,), (process.where(moving, 0, others),))
+        return iterated(process, lambda later: process.where(moving, step(later), others), values, steps, key)
 
     low, error = (
         after(last.low),
@@ -120,14 +121,13 @@ def reward_in_time(
 
         def value(part: Part) -> V:
             step = process.stepper(is_max or part is Part.SIZE, name, part)
+            key = Key[S, V]((is_max, name, part, is_total))
             if amounts is None:
-                return iterated(process, step, zero, steps)
+                return iterated(process, step, zero, steps, key)
             own = of_step(process, reward, is_max, part)
-            return (
-                iterated(process, lambda later: own + step(later), zero, steps)
-                if is_total
-                else iterated(process, step, own, steps)
-            )
+            if is_total:
+                return iterated(process, lambda later: own + step(later), zero, steps, key._replace(vectors=(own,)))
+            return iterated(process, step, own, steps, key)
 
     net = value(Part.NET)
     size = value(Part.SIZE) if is_signed else net

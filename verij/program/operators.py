@@ -9,6 +9,7 @@ import struct
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ BOOL, INT, LONG, DOUBLE, REF = Sort
 WIDTH = {INT: 32, LONG: 64}
 DTYPE: dict[Sort, Any] = {BOOL: np.bool_, INT: np.int32, LONG: np.int64, DOUBLE: np.float64, REF: np.int32}
 _NAN_BITS = 0x7FF8000000000000
+_TABLE_BITS, _SCRAMBLER = 16, 0x2545F4914F6CDD1D
 
 
 class Operator(NamedTuple):
@@ -82,7 +84,9 @@ def _batch_truncate(sort: Sort) -> Callable[[Column], Column]:
     limit = 2 ** (WIDTH[sort] - 1)
 
     def truncate(values: Column) -> Column:
-        whole = np.where(np.abs(values) < limit, values, 0).astype(DTYPE[sort])
+        if (fits := np.abs(values) < limit).all():
+            return values.astype(DTYPE[sort])
+        whole = np.where(fits, values, 0).astype(DTYPE[sort])
         return np.where(values >= limit, limit - 1, np.where(values <= -limit, -limit, whole))
 
     return truncate
@@ -105,9 +109,21 @@ def _like_numpy(function: np.ufunc) -> Callable[..., float]:
     return apply
 
 
-def _minimum(a: Any, b: Any) -> Any:
-    """Java's: NaN wins, and -0.0 is below 0.0."""
-    return np.where((a < b) | (a != a) | ((a == b) & np.signbit(a)), a, b)
+def _extreme(function: np.ufunc, of_equals: np.ufunc) -> Callable[[Any, Any], Any]:
+    """Java's min or max: NaN wins, as in numpy, and -0.0 is below 0.0."""
+
+    def extreme(a: Any, b: Any) -> Any:
+        found = function(a, b)
+        if found.all():
+            return found
+        return np.where(
+            a == b, of_equals(*(np.asarray(each).view(np.int64) for each in (a, b))).view(np.float64), found
+        )
+
+    return extreme
+
+
+_minimum, _maximum = _extreme(np.minimum, np.bitwise_or), _extreme(np.maximum, np.bitwise_and)
 
 
 def _library_function(name: str, special: np.ufunc) -> tuple[Callable[..., float], Callable[..., Column]]:
@@ -123,16 +139,44 @@ def _library_function(name: str, special: np.ufunc) -> tuple[Callable[..., float
             return beyond_domain(*values)
 
     def batch(*columns: Column) -> Column:
-        varying = [index for index, column in enumerate(columns) if np.ndim(column)]
-        where: Any = slice(None)
-        if len(varying) == 1:
-            bits, where = np.unique(columns[varying[0]].view(np.int64), return_inverse=True)
-            columns = tuple(bits.view(np.float64) if np.ndim(column) else column for column in columns)
-        lists = [np.atleast_1d(column).tolist() for column in np.broadcast_arrays(*columns)]
-        values = np.array(list(map(scalar, *lists)), dtype=np.float64)
-        return np.asarray(values[where] if varying else values[0])
+        whole = np.broadcast_arrays(*columns)
+        lists = [each.reshape(-1).tolist() for each in whole]
+        try:
+            return np.fromiter(map(function, *lists), np.float64, len(lists[0])).reshape(whole[0].shape)
+        except (ValueError, OverflowError):
+            return np.array(list(map(scalar, *lists))).reshape(whole[0].shape)
 
-    return scalar, batch
+    return scalar, _power if name == "pow" else _remembering(batch) if special.nin == 1 else batch
+
+
+def _power(base: Column, exponent: Column) -> Column:
+    found = np.float_power(base, exponent)  # which, unlike numpy's power, always calls the C library
+    if np.isfinite(exponent).all():
+        return np.asarray(found)
+    return np.where((exponent != exponent) | ((np.abs(base) == 1) & np.isinf(exponent)), np.nan, found)
+
+
+def _remembering(function: Callable[[Column], Column]) -> Callable[[Column], Column]:
+    """Models ask about the same few numbers again and again. Each has one place in a table, by its hash."""
+
+    @cache
+    def table(thread: int) -> tuple[Column, Column]:
+        return np.zeros(2**_TABLE_BITS, np.int64), np.full(2**_TABLE_BITS, function(np.zeros(())))
+
+    def remembered(values: Column) -> Column:
+        if not values.ndim:
+            return function(values)
+        (keys, results), bits = table(get_ident()), values.view(np.int64)
+        places = (bits ^ bits >> 31) * _SCRAMBLER >> 64 - _TABLE_BITS
+        found, new = results.take(places), np.flatnonzero(keys.take(places) != bits)
+        if len(new):
+            keys[places[new]] = bits[new]
+            found[new] = function(values[new])
+            kept = new[keys.take(places[new]) == bits[new]]
+            results[places[kept]] = found[kept]
+        return found
+
+    return remembered
 
 
 # What `Operator.scalar` may call.
@@ -198,9 +242,7 @@ def _double_operators() -> dict[str, Operator]:
         "neg": Operator(DOUBLE, "-{0}", np.negative),
         "abs": Operator(DOUBLE, "abs({0})", np.abs),
         "min": Operator(DOUBLE, "{0} if {0} < {1} else {1} if {1} < {0} else minimum({0}, {1})", _minimum),
-        "max": Operator(
-            DOUBLE, "{0} if {0} > {1} else {1} if {1} > {0} else -minimum(-{0}, -{1})", lambda a, b: -_minimum(-a, -b)
-        ),
+        "max": Operator(DOUBLE, "{0} if {0} > {1} else {1} if {1} > {0} else -minimum(-{0}, -{1})", _maximum),
         "lt": Operator(BOOL, "{0} < {1}", np.less),
         "le": Operator(BOOL, "{0} <= {1}", np.less_equal),
         "int": Operator(INT, "truncate({0}, 32)", _batch_truncate(INT)),

@@ -1,6 +1,7 @@
 """Curves, drawn by matplotlib."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,7 +66,7 @@ def _draw(axes: Axes, panel: Panel) -> None:
             axes.plot(curve.x, each, color=lines[-1].get_color(), **marks)
         if curve.band:
             axes.fill_between(curve.x, *curve.band, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
-    axes.set_title(plain(panel.title), fontsize="medium", wrap=True)
+    axes.set_title(textwrap.fill(plain(panel.title), 90), fontsize="medium")
     axes.set_xlabel(plain(panel.x_label))
     axes.grid(alpha=0.3)
     if all(isinstance(x, int) for curve in panel.curves for x in curve.x):
@@ -73,5 +74,5 @@ def _draw(axes: Axes, panel: Panel) -> None:
     if panel.y_names:
         axes.set_yticks(range(len(panel.y_names)), panel.y_names)
     if any(curve.label for curve in panel.curves) and len(lines) <= _MAX_NAMED:
-        labels = [plain(curve.label) for curve in panel.curves]
+        labels = [textwrap.fill(plain(curve.label), 40) for curve in panel.curves]
         axes.legend(lines, labels, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))

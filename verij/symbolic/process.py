@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from verij.diagrams.cudd import Bdd
 from verij.diagrams.mtbdd import Algebra, Mtbdd
 from verij.markov import iteration
 from verij.markov.bounds import Bounds
-from verij.markov.process import Equations, Lumped, Part, Reward
+from verij.markov.process import Equations, Key, Lumped, Part, Reward
 from verij.program.expressions import Slot
 from verij.program.graph import Choose, Chooser, Program
 from verij.program.operators import DOUBLE, REF, from_bits
@@ -82,6 +83,7 @@ class SymbolicProcess:
         self.graph, self.has_choices, self.is_continuous = graph, has_choices, steps.is_continuous
         self._steps, self._algebra, self._moves = steps, steps.algebra, moves
         self._bits = graph.encoding.bits(graph.slots)
+        self.recent: list[tuple[Key[Bdd, Mtbdd], Any]] = []
 
     @property
     def rates(self) -> Mtbdd:
@@ -124,6 +126,9 @@ class SymbolicProcess:
         return SymbolicProcess(self._steps, graph, self.has_choices, graph.moves)
 
     def lumped(self, sets: Sequence[Bdd], values: Mtbdd | None) -> Lumped[Bdd, Mtbdd]:
+        return Lumped(self)
+
+    def narrowed(self, states: Bdd) -> Lumped[Bdd, Mtbdd]:
         return Lumped(self)
 
     def at_start(self, values: Mtbdd) -> Mtbdd:
