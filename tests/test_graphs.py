@@ -135,6 +135,16 @@ def test_the_limit_counts_nodes(write_model, engine):
         assert refusal("graph", model, "--max-nodes", 4, *options, status=3)["code"] == "graph-limit"
 
 
+def test_states_are_grouped_by_an_enum_but_not_by_a_format(write_model, engine):
+    model = write_model(
+        """enum E { A, B; public String toString() { return "same"; } }
+        E e; int n; void transition() { n = VeriJ.random(0, 1); e = VeriJ.choose(E.values()); }"""
+    )
+    nodes = answer("graph", model, "--show", "e", "--engine", engine)["nodes"]
+    assert [(node["values"]["e"], node["states"]) for node in nodes] == [(None, 1), ("A", 2), ("B", 2)]
+    assert refusal("graph", model, "--show", 'String.format("%d", n)')["file"] == "--show"
+
+
 def test_within_bounds_an_endless_model(write_model, engine):
     graph = answer("graph", write_model("int n; void transition() { n++; }"), "--within", "n < 2", "--engine", engine)
     assert [node["marks"] for node in graph["nodes"]] == [["initial"], [], ["unexplored"]]

@@ -12,7 +12,7 @@ from verij.analyses.judging import Judge, Undecided
 from verij.simulation.watches import named
 
 COUNTER = """
-    enum Side { LEFT, RIGHT }
+    enum Side { LEFT, RIGHT; public String toString() { return "a side"; } }
     int n; Integer boxed; String note; List<Integer> seen = new ArrayList<>();
     void transition() { if (n < 3) { n++; seen.add(n); boxed = n; note = n == 1 ? "null" : "=1+1"; } }
     int bump() { return n++; }
@@ -28,6 +28,7 @@ COLUMNS = {
     "(1L << 62) + n": [2**62 + n for n in range(4)],
     "(byte) (126 + n)": [126, 127, -128, -127],
     "n % 2 == 0 ? Side.LEFT : Side.RIGHT": ["LEFT", "RIGHT"] * 2,
+    "n > 1 ? Side.LEFT : null": [None, None, "LEFT", "LEFT"],
     "boxed": [None, 1, 2, 3],
     "note": [None, "null", "=1+1", "=1+1"],
     '"n: " + n': [f"n: {n}" for n in range(4)],
@@ -107,10 +108,10 @@ def logged(model, path, *options, status=0):
 
 def test_a_log_has_a_row_for_each_state(write_model, tmp_path):
     model, path = write_model(COUNTER), tmp_path / "log.csv"
-    rows, printed = logged(model, path, "--steps", 3000, "--seed", 1, *watches("a, b: -n / 2.0", "note", "=x: 1 / n"))
+    rows, printed = logged(model, path, "--steps", 3000, "--seed", 1, *watches("a, b: -n / 10f", "note", "=x: 1 / n"))
     assert printed == f"seed 1\n3,000 steps\nwrote {path}\n" and len(rows) == 3002
     assert rows[:2] == [["step", "a, b", "note", "'=x"], ["0", "0.0", "null", "throws ArithmeticException"]]
-    assert rows[-1] == ["3000", "-1.5", "'=1+1", "0"]
+    assert rows[-1] == ["3000", "-0.3", "'=1+1", "0"]
     assert logged(model, path, "--steps", 1)[0] == [
         ["step", "n", "boxed", "note", "seen", "seen[0]"],
         ["0", "0", "null", "null", "[]", ""],

@@ -6,7 +6,7 @@ from typing import Any
 
 from verij.api.arguments import File, limited
 from verij.errors import Refusal
-from verij.files import write_text
+from verij.files import write_bytes, write_text
 from verij.limits import Limits
 
 
@@ -21,13 +21,13 @@ class Graph:
     def save(self, file: File) -> Path:
         """As .svg, .png, .pdf or .dot. Without Graphviz's program it is DOT, so this returns the file written."""
         from verij.reports.graphs import HEADER
-        from verij.reports.layout import SOURCES, check_graph_file, has_dot, laid_out, write_picture
+        from verij.reports.layout import SOURCES, check_graph_file, has_dot, laid_out
 
         check_graph_file(path := Path(file))
         if path.suffix.lower() not in SOURCES:
             if has_dot():
                 with limited(self._limits):
-                    write_picture(path, laid_out(self.dot, path.suffix))
+                    write_bytes(path, laid_out(self.dot, path.suffix))
                 return path
             check_graph_file(path := path.with_suffix(".dot"))
             if path.exists() and not path.read_bytes().startswith(HEADER.encode()):

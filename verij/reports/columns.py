@@ -33,6 +33,8 @@ def watch_lines(trace: Trace, skipped: range = range(0)) -> Iterator[str]:
 
 def _cell(value: Watched) -> Cell:
     if isinstance(value, Primitive):
+        if value.type == "float":  # with no more digits than it has
+            return float(value_text(value))
         return chr(int(value.value)) if value.type == "char" else value.value
     return value.name if isinstance(value, Constant) else value if isinstance(value, str) else watched_text(value)
 

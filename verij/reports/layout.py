@@ -1,6 +1,5 @@
 """Turns DOT into a picture, with Graphviz's program."""
 
-import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -40,15 +39,3 @@ def laid_out(source: str, suffix: str) -> bytes:
         message = f"dot has failed: {complaint.decode(errors='replace').strip()[:300]}"
         raise Refusal("file", message, remedy="write a .dot file instead, or repair Graphviz")
     return picture
-
-
-def write_picture(path: Path, picture: bytes) -> None:
-    """The file is either complete or as it was."""
-    draft = path.resolve().with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(picture)
-        draft.replace(path.resolve())
-    except OSError as error:
-        raise Refusal("file", f"cannot write {path}: {error.strerror}", remedy="give another file name") from None
-    finally:
-        draft.unlink(missing_ok=True)

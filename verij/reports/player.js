@@ -68,12 +68,14 @@ function fieldRow(column) {
   if (column.plots) name.onclick = () => togglePlot(column);
   const kinds = [isChanged && "changed", now === null && "gone", trace.watches.includes(column) && "watch"];
   const old = isChanged && before !== null ? html("del", {}, before) : "";
-  const cells = [html("td", {}, name), html("td", {}, now ?? "removed", old)];
+  const cells = [html("td", {}, name), html("td", {}, html("span", {}, now ?? "removed"), old)];
   return html("tr", { class: kinds.filter(Boolean).join(" ") }, ...cells);
 }
 
 function showState() {
-  const present = trace.columns.filter((each) => textAt(each, step) !== null || hasChanged(each, step));
+  // A list that was empty is not removed when its elements take its row.
+  const isRemoved = (each) => hasChanged(each, step) && textAt(each, step - 1) !== "[]";
+  const present = trace.columns.filter((each) => textAt(each, step) !== null || isRemoved(each));
   const isFirst = (each) => hasChanged(each, step) || trace.watches.includes(each);
   const shown = present.length <= FIELDS ? present
     : [...present.filter(isFirst), ...present.filter((each) => !isFirst(each))].slice(0, FIELDS);
@@ -232,6 +234,7 @@ function choose(place) {
   // As high as the longest step needs, so that nothing jumps.
   const most = trace.steps.reduce((count, each) => Math.max(count, each.length), 1);
   byId("lines").style.height = `${1.55 * Math.min(most, 14.5) + 0.2}em`;
+  byId("fields").closest(".scrolling").style.minHeight = `${23.5 * Math.min(trace.columns.length + 1, 18)}px`;
   plotted = null;
   go(0);
 }

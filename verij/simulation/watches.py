@@ -8,11 +8,11 @@ from verij.checker import tree, types
 from verij.checker.conversions import STRING
 from verij.checker.model import CheckedModel
 from verij.compiler.compilation import WATCH
-from verij.errors import Refusal, Source
+from verij.errors import Position, Refusal, Source, unsupported
 from verij.limits import watch
 from verij.model import Model
 from verij.program import build
-from verij.program.expressions import FALSE, TRUE
+from verij.program.expressions import FALSE, TRUE, Expr
 from verij.program.graph import Branch, Done, Drop, Fail, Node, Note, Outgrown, Program, State
 from verij.program.labels import is_named
 from verij.program.passes import assemble, bare
@@ -44,7 +44,7 @@ class Reading(NamedTuple):
 
 class Column:
     def __init__(self, model: Model, source: Source) -> None:
-        self._model, self.expression = model, source.text
+        self._model, self._source, self.expression = model, source, source.text
         self._routine, self._type = _checked(model.checked, parse_expression(source))
         self._stepper: Stepper | None = None
 
@@ -78,10 +78,17 @@ class Column:
                 nodes[index] = Node((-2 if reading.has_thrown and node.exception == reading.text else -1,))
             elif isinstance(node, Note) and node.kind == WATCH:
                 is_null = node.numbers[0] if reading.is_null else build.not_(node.numbers[0])
-                agrees = FALSE if reading.has_thrown else build.and_(is_null, is_named(node, reading.text))
+                agrees = FALSE if reading.has_thrown else build.and_(is_null, self._spells(node, reading.text))
                 onward = node.next[0] if agrees is TRUE else -1
                 nodes[index] = Node((onward,)) if agrees.is_const else Branch((node.next[0], -1), agrees, (True,))
         return bare(assemble(nodes, 0, program.state))
+
+    def _spells(self, note: Note, text: str) -> Expr:
+        try:
+            return is_named(note, text)
+        except Refusal:
+            at = Position(self._source, 1, 1)
+            raise unsupported("grouping states by String.format", at, "join the parts with +") from None
 
     def value(self, reading: Reading) -> Watched:
         if reading.has_thrown:
@@ -106,11 +113,15 @@ def _checked(model: CheckedModel, syntax: nodes.Expression) -> tuple[tree.Routin
     checker.raise_refusals()
     if types.is_class(type_, STRING):
         return model.atom(syntax, string), type_
-    if not (types.unboxed(type_) or (isinstance(type_, types.ClassType) and type_.symbol.inherits("java.lang.Enum"))):
-        message = f"only a number, boolean, enum constant or string can be shown, but this is {type_}"
-        raise Refusal("type", message, syntax.at, "give one of its fields, or for a list its size()")
-    empty = parse_expression(Source(syntax.at.source.path, '""'))
-    return model.atom(nodes.Binary(syntax.at, "+", empty, nodes.Parenthesised(syntax.at, syntax)), string), type_
+    at, whole = syntax.at, nodes.Parenthesised(syntax.at, syntax)
+    empty, null = (parse_expression(Source(at.source.path, each)) for each in ('""', "null"))
+    if types.unboxed(type_):
+        return model.atom(nodes.Binary(at, "+", empty, whole), string), type_
+    if isinstance(type_, types.ClassType) and type_.symbol.inherits("java.lang.Enum"):  # toString may say otherwise
+        name = nodes.Conditional(at, nodes.Binary(at, "==", whole, null), null, nodes.Call(at, whole, "name", ()))
+        return model.atom(name, string), type_
+    message = f"only a number, boolean, enum constant or string can be shown, but this is {type_}"
+    raise Refusal("type", message, at, "give one of its fields, or for a list its size()")
 
 
 class Watches:
