@@ -68,7 +68,8 @@ class Inquiry:
             yield last, risk - early_risk
             return
         yield from ((runs, risk / 8) for runs in early)
-        yield from ((BATCH << k - 1, risk * (1 - len(early) / 8) / (k * (k + 1))) for k in count(1))
+        # Only a test's end depends on where the value lies; an estimate's depends on how far the outcomes spread.
+        yield from ((BATCH << k - 1, risk * (0.75 / (k * (k + 1)) if is_test else 0.5)) for k in count(1))
 
     def look(self, tallies: Mapping[Formula, Tally]) -> bool:
         """Whether that was the last."""

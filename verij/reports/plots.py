@@ -16,6 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from verij.reports.style import plain
 
 _MAX_MARKED = 40  # points of a curve
+_DASHES = ("-", "--", ":")  # so that a curve shows through one that lies on it
 _MAX_NAMED = 20  # curves of a panel
 _STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "verij", "axes.grid": True}
 
@@ -61,6 +62,7 @@ def _draw(axes: Axes, panel: Panel) -> None:
     for curve in panel.curves:
         first, *others = [*(curve.band or ())] if curve.y is None else [curve.y]
         marks: Any = {"marker": "o" if len(curve.x) <= _MAX_MARKED else None, "markersize": 3.5}
+        marks["linestyle"] = _DASHES[len(lines) % len(_DASHES)]
         lines += axes.plot(curve.x, first, **marks)
         for each in others:
             axes.plot(curve.x, each, color=lines[-1].get_color(), **marks)
@@ -70,7 +72,7 @@ def _draw(axes: Axes, panel: Panel) -> None:
     axes.set_xlabel(plain(panel.x_label))
     axes.grid(alpha=0.3)
     if all(isinstance(x, int) for curve in panel.curves for x in curve.x):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     if panel.y_names:
         axes.set_yticks(range(len(panel.y_names)), panel.y_names)
     if any(curve.label for curve in panel.curves) and len(lines) <= _MAX_NAMED:
