@@ -125,7 +125,7 @@ def test_the_whole_command_covers_as_often_as_it_says(write_model):
     formulas = "P=? [F x == 5]", 'R{"cost"}=? [F x == 0 || x == 5]'
     results = [model.estimate(*formulas, error=0.2, confidence=0.8, seed=seed, workers=1) for seed in range(60)]
     for place, exact in enumerate((ruin, 2 * (2 - 5 * ruin) / 0.2)):
-        assert sum(each[place].low <= exact <= each[place].high for each in results) >= 48
+        assert sum(each[place].low <= exact <= each[place].high for each in results) >= binom.ppf(0.005, 60, 0.8)
         assert all(each[place].high - each[place].low <= 0.4 for each in results)
     assert len({each[0].value for each in results}) > 30
 

@@ -6,6 +6,8 @@ if TYPE_CHECKING:
     from verij.api import (
         Check,
         Controller,
+        Estimate,
+        Estimation,
         Graph,
         LimitReached,
         Limits,
@@ -25,6 +27,8 @@ __version__ = "0.1.0"
 __all__ = [
     "Check",
     "Controller",
+    "Estimate",
+    "Estimation",
     "Graph",
     "LimitReached",
     "Limits",

@@ -1,6 +1,7 @@
 """Limits on a run, and the watch that long loops poll to honour them."""
 
 import os
+import re
 import signal
 import sys
 import threading
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 
 from verij.errors import Interrupted, LimitReached
 
+_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40, "": 2**20}
 _LOOK_INTERVAL = 0.02  # seconds between two readings of the memory in use
 _RECURSION_LIMIT = 60_000  # inlining recurses about ten Python frames for each Java call
 
@@ -73,6 +75,13 @@ class Watch:
     def out_of_memory(self) -> LimitReached:
         message = f"the memory limit of {self.memory / 2**20:,.0f} MB was reached while {self.status()}"
         return LimitReached("memory-limit", message, remedy="raise --memory, or make the model smaller with -D")
+
+
+def size_in_bytes(text: str) -> int | None:
+    """Of 500M, 4G or a number of megabytes."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([kmgt]?)(?:(?<=[kmgt])i?b)?", text.strip().lower())
+    size = float(found[1]) * _UNITS[found[2]] if found else 0
+    return int(size) if 1 <= size < 2**60 else None
 
 
 def memory_in_use() -> int:

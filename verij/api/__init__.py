@@ -2,6 +2,7 @@
 
 from verij.api.checks import Check, States, Verdict
 from verij.api.controllers import Controller, Synthesis
+from verij.api.estimates import Estimate, Estimation
 from verij.api.graphs import Graph
 from verij.api.model import Model, load
 from verij.api.runs import Simulation, Trace
@@ -12,6 +13,8 @@ from verij.simulation.trace import Thrown
 __all__ = [
     "Check",
     "Controller",
+    "Estimate",
+    "Estimation",
     "Graph",
     "LimitReached",
     "Limits",

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
@@ -20,8 +19,6 @@ from verij.simulation.watches import named
 File = str | os.PathLike[str]
 Texts = str | Iterable[str]
 Expressions = Texts | Mapping[str, str]
-
-_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40, "": 2**20}
 
 
 def require(condition: object, message: str, remedy: str = "") -> None:
@@ -48,13 +45,6 @@ def java_literal(value: object) -> str:
     if isinstance(value, float):  # without an exponent, it also fits a float field
         return format(Decimal(repr(value)), "f")
     return value.name if isinstance(value, Enum) else str(value)
-
-
-def size_in_bytes(text: str) -> int | None:
-    """Of 500M, 4G or a number of megabytes."""
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([kmgt]?)(?:(?<=[kmgt])i?b)?", text.strip().lower())
-    size = float(found[1]) * _UNITS[found[2]] if found else 0
-    return int(size) if 1 <= size < 2**60 else None
 
 
 def texts(given: Texts) -> list[str]:

@@ -1,5 +1,6 @@
 """A loaded model, and what can be asked of it."""
 
+import math
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -18,15 +19,15 @@ from verij.api.arguments import (
     limited,
     require,
     require_engine,
-    size_in_bytes,
     texts,
 )
 from verij.api.checks import Check, States
 from verij.api.controllers import Controller, Synthesis
+from verij.api.estimates import Estimation
 from verij.api.graphs import Graph
 from verij.api.result import Origin
 from verij.api.runs import RANDOM_STEPS, Simulation
-from verij.limits import Limits
+from verij.limits import Limits, size_in_bytes
 from verij.simulation.itf import Recording, load_trace
 from verij.simulation.simulator import Simulator
 from verij.simulation.watches import Watches
@@ -155,6 +156,49 @@ class Model:
             watches.add_to(found.play)
             flags = {"partial": partial, "verify": verify, "guards": guards, "no_guards": guards is False}
             return Synthesis(self._origin("synth", found.engine, **goal, **flags, watch=watches.texts), found, guards)
+
+    def estimate(
+        self,
+        *formulas: str,
+        error: float | None = None,
+        confidence: float = 0.95,
+        runs: int | None = None,
+        seed: int | None = None,
+        free: str | None = None,
+        steps: int | None = None,
+        controller: Controlling = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> Estimation:
+        """From random runs. Without formulas: each @Property that they can answer."""
+        from verij.analyses.estimating import STEPS, estimate
+        from verij.estimation.looks import Accuracy
+        from verij.workers import workers_at
+
+        require(error is None or 0 < error < math.inf, f"error cannot be {error}", "give a positive number")
+        require(0.5 <= confidence < 1, f"confidence cannot be {confidence}", "give one from 0.5 to below 1")
+        require(not (error and runs), "the error follows from the number of runs", "give only one of them")
+        require(free in (None, "uniform"), f"free cannot be {free!r}", 'give "uniform"')
+        for name, number in {"runs": runs, "steps": steps, "workers": workers}.items():
+            require(
+                number is None or (isinstance(number, int) and number > 0), f"{name} cannot be {number}", "count from 1"
+            )
+        asked, accuracy = texts(formulas), Accuracy(error, confidence, runs)
+        with limited(self._limits), workers_at(scheduler, workers) as pool:
+            under = Controller.of(controller)
+            strategy = under.strategy if under else None
+            found = estimate(self.compiled, asked, pool, accuracy, seed, strategy, bool(free), steps or STEPS)
+            given = {
+                "error": error,
+                "confidence": confidence,
+                "runs": runs,
+                "free": free,
+                "steps": steps,
+                "seed": found.seed,
+            }
+            words = {name: str(value) for name, value in given.items() if value is not None}
+            origin = self._origin("estimate", p=asked, controller=under.file_name if under else None, **words)
+            return Estimation(origin, found)
 
     def simulate(
         self,

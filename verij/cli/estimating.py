@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from verij.api.estimates import estimated
 from verij.cli.session import FAILS, HOLDS, LIMIT, Output, Request
 from verij.cli.showing import Views
 
@@ -18,7 +17,7 @@ def estimate(
 ) -> int:
     views = Views(trace_out, report=report)
     model = views.open(request, read=[options["controller"]])
-    result = estimated(model, *formulas, workers=request.workers, scheduler=request.scheduler, **options)
+    result = model.estimate(*formulas, workers=request.workers, scheduler=request.scheduler, **options)
     remarks = views.save(result, result.error)
     output.result(result.lines(output.has_colour), result.json)
     output.say(remarks)

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +11,10 @@ import click
 
 from verij.cli.session import Output, Request, run
 from verij.errors import Refusal
-from verij.limits import Limits
+from verij.limits import Limits, size_in_bytes
 from verij.sweeps.ranges import is_range
 
 FILE = click.Path(path_type=Path)
-_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40, "": 2**20}
 _DEFAULT = Limits()
 
 engine = click.option(
@@ -38,10 +36,9 @@ def _defines(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> d
 
 
 def _size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([kmgt]?)(?:(?<=[kmgt])i?b)?", (text or "").strip().lower())
-    if text is not None and not (found and 1 <= float(found[1]) * _UNITS[found[2]] < 2**60):
+    if text is not None and not size_in_bytes(text):
         raise click.BadParameter("write a size such as 500M or 4G")
-    return int(float(found[1]) * _UNITS[found[2]]) if found else None
+    return size_in_bytes(text or "")
 
 
 def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:

@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 from markupsafe import Markup
@@ -13,7 +13,7 @@ from verij.analyses.counting import StateCount
 from verij.analyses.judging import Verdict
 from verij.analyses.synthesis import SynthesisResult
 from verij.model import Model
-from verij.reports import numbers, results
+from verij.reports import estimates, numbers, results
 from verij.reports.markup import Content, table, tag
 from verij.reports.page import Section, asset, badge, page
 from verij.reports.player import Titled, player
@@ -22,6 +22,9 @@ from verij.reports.synthesis import loss_text, outcome_lines
 from verij.reports.traces import model_error_lines
 from verij.simulation.itf import itf_json
 from verij.simulation.trace import Trace
+
+if TYPE_CHECKING:
+    from verij.analyses.estimating import EstimateResult
 
 
 class Findings(NamedTuple):
@@ -65,20 +68,35 @@ def of_check(result: CheckResult) -> Findings:
     return Findings(summary, table(["verdict", "property", "evidence"], rows), traces)
 
 
+def _outcome(holds: bool | None, value: str) -> Content:
+    if holds is not None:
+        return badge("holds", "good") if holds else badge("fails", "bad")
+    return tag("strong", value) if value else badge("undecided", "warning")
+
+
+def _titled(name: str, formula: str, remarks: Iterable[str]) -> Content:
+    title = "" if name == formula else [tag("strong", name), " "]
+    return [title, tag("code", formula), [tag("div", click.unstyle(each), class_="faint") for each in remarks]]
+
+
 def _verdict_row(verdict: Verdict, initial_states: int, trace: int | None) -> list[Content]:
-    if verdict.holds is not None:
-        outcome = badge("holds", "good") if verdict.holds else badge("fails", "bad")
-    elif verdict.measurement and not verdict.undecided:
-        outcome = tag("strong", numbers.summary(verdict.measurement))
-    else:
-        outcome = badge("undecided", "warning")
-    name = "" if verdict.name == verdict.formula else [tag("strong", verdict.name), " "]
-    remarks = [tag("div", click.unstyle(each), class_="faint") for each in results.remarks(verdict, initial_states)]
+    value = numbers.summary(verdict.measurement) if verdict.measurement and not verdict.undecided else ""
+    title = _titled(verdict.name, verdict.formula, results.remarks(verdict, initial_states))
     link: Content = ""
     if verdict.trace:
         kind = "likeliest path" if verdict.likelihood is not None else "witness" if verdict.holds else "counterexample"
         link = tag("a", f"{kind}, {counted(len(verdict.trace.all_steps) - 1, 'step')}", data_trace=trace)
-    return [outcome, [name, tag("code", verdict.formula), remarks], link]
+    return [_outcome(verdict.holds, value), title, link]
+
+
+def of_estimates(result: "EstimateResult") -> Findings:
+    if result.error:
+        return _of_error(result.error)
+    rows = []
+    for each in result.estimates:
+        value = "" if each.undecided else estimates.interval_texts(each.value, each.low, each.high)[0]
+        rows.append([_outcome(each.holds, value), _titled(each.name, each.formula, estimates.estimate_remarks(each))])
+    return Findings("; ".join(estimates.method_lines(result)), table(["estimate", "property"], rows))
 
 
 def of_synthesis(result: SynthesisResult) -> Findings:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from typing import Any
 
-import graphviz  # type: ignore[import-untyped]
+import graphviz
 
 from verij.analyses.classes import Box, ClassDiagram
 from verij.analyses.quotient import Arc, StateGraph, Vertex

@@ -58,7 +58,7 @@ def inline_plot(panels: Sequence[Panel], height: float = 3.2) -> Markup:
 
 
 def _draw(axes: Axes, panel: Panel) -> None:
-    lines = []
+    lines: list[Any] = []
     for curve in panel.curves:
         first, *others = [*(curve.band or ())] if curve.y is None else [curve.y]
         marks: Any = {"marker": "o" if len(curve.x) <= _MAX_MARKED else None, "markersize": 3.5}

@@ -106,11 +106,12 @@ def _curve(table: Table, series: Series, along: str, label: str, places: list[in
     x: dict[int, Any] = {each: (setting if is_numeric else plain)(table.points[each].defines[along]) for each in places}
     places = sorted(places, key=x.__getitem__) if is_numeric else places
     cells = [series.cells.get(place, Cell(None)) for place in places]
-    values, low, high = (
-        [float(each[part]) if each[part] is not None and abs(each[part] or 0) < 1e300 else math.nan for each in cells]  # type: ignore[arg-type]
-        for part in range(3)
-    )
+    values, low, high = (list(map(_drawable, each)) for each in list(zip(*cells, strict=True))[:3])
     has_band = series.is_range or (series.is_estimated and not any(isinstance(each.value, bool) for each in cells))
     return Curve(
         label, [x[each] for each in places], None if series.is_range else values, (low, high) if has_band else None
     )
+
+
+def _drawable(number: float | None) -> float:
+    return float(number) if number is not None and abs(number) < 1e300 else math.nan
