@@ -1,0 +1,1 @@
+"""Work sites, from AdaptiveFlow's XML files to a model."""
