@@ -59,7 +59,9 @@ class Explored:
                 self.model.widen_observers(outgrown)
 
 
-def explore(model: Model, engine: str, within: Region | None = None, notes: Collection[str] = ()) -> Explored:
+def explore(
+    model: Model, engine: str, within: Region | None = None, notes: Collection[str] = (), needs_edges: bool = False
+) -> Explored:
     """With a region, only its states are left, and errors do not end the search. May raise `Outgrown`.
 
     `notes` are the kinds that another form of the step will read.
@@ -68,7 +70,7 @@ def explore(model: Model, engine: str, within: Region | None = None, notes: Coll
     start, step = (bare(each, ("line", *notes)) for each in (compilation.start, compilation.step))
     is_game = within is not None
     probe = Probe(start, step, within, is_game)
-    task = Task(start, step, probe.run(), within, is_game, frozenset(probe.passed))
+    task = Task(start, step, probe.run(), within, is_game, frozenset(probe.passed), needs_edges)
     if engine != "explicit" and not cudd.is_available():
         warnings.warn(
             NoCudd(f"dd is installed without CUDD, so verij uses its explicit engine; {cudd.REMEDY}"), stacklevel=1

@@ -66,6 +66,7 @@ class Task:
     within: Region | None = None  # states outside it are reached, but not left
     goes_past_errors: bool = False
     passed: frozenset[Node] = frozenset()  # some nodes that steps are known to reach
+    needs_edges: bool = False  # whether searches will follow, so that an engine had better keep the steps
 
 
 @frozen

@@ -12,7 +12,7 @@ from verij.diagrams.portable import StoredRanks
 from verij.engines import Explored, explore
 from verij.errors import Refusal, Source
 from verij.limits import watch
-from verij.logic.contexts import Contexts, events_in
+from verij.logic.contexts import Contexts, events_in, needs_search
 from verij.logic.formulas import (
     DEADLOCK,
     TRUE,
@@ -80,7 +80,7 @@ def check(
 
     def work() -> CheckResult:
         wishes = Wishes(prepared(model, everything), precision, explains, keeps_scheduler)
-        explored, allowed = _explored(model, engine, supervisor, notes)
+        explored, allowed = _explored(model, engine, supervisor, notes, any(map(needs_search, everything)))
         if error := error_trace(explored):
             return CheckResult(explored.engine, error)
         if explored.kind == "ctmc":
@@ -109,9 +109,11 @@ def check(
 
 
 def _explored(
-    model: Model, engine: str, supervisor: Supervisor | None, notes: Collection[str]
+    model: Model, engine: str, supervisor: Supervisor | None, notes: Collection[str], needs_edges: bool = False
 ) -> tuple[Explored, StoredRanks | None]:
-    return closed_loop(model, supervisor, engine, notes) if supervisor else (explore(model, engine, notes=notes), None)
+    if supervisor:
+        return closed_loop(model, supervisor, engine, notes)
+    return explore(model, engine, notes=notes, needs_edges=needs_edges), None
 
 
 def _read_all(read: Callable[[Source], T], sources: list[Source], refusals: list[Refusal]) -> list[T]:

@@ -5,9 +5,10 @@ random runs seldom reach the extremes.
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from verij.errors import Position
+from verij.errors import LimitReached, Position
 from verij.explicit.scalar import Runner, Values, blank_state
 from verij.limits import watch
 from verij.program.expressions import Slot
@@ -21,8 +22,10 @@ _LEAST_EFFORT, _MOST_EFFORT = 1500, 20_000  # in choices and steps; not in time,
 
 
 class Probe:
-    def __init__(self, start: Program, step: Program, within: Region | None, goes_past_errors: bool) -> None:
-        self._start, self._step = Runner(start, is_measuring=True), Runner(step, is_measuring=True)
+    def __init__(
+        self, start: Program, step: Program, within: Region | None, goes_past_errors: bool, is_measuring: bool = True
+    ) -> None:
+        self._start, self._step = Runner(start, is_measuring), Runner(step, is_measuring)
         self._within = Runner(within) if isinstance(within, Program) else None
         self._may_walk = within is None or self._within is not None
         self._goes_past_errors = goes_past_errors
@@ -78,6 +81,18 @@ class Probe:
                         if span[2] > records:
                             return slots[place]
         return None
+
+    def onward(self, state: State) -> Iterator[State]:
+        """A run from the state. It ends where it cannot go on, and leaves it to the engines to find out why."""
+        self._is_stuck, idle = True, 0
+        with suppress(Outgrown, LimitReached):
+            while idle < _WALK_LENGTH and self._is_within(state):
+                end, values = self._execute(self._step, state)
+                if not isinstance(end, Done | Drop):
+                    return
+                successor = self._step.state_of(values) if isinstance(end, Done) else state
+                idle = idle + 1 if successor == state else 0
+                yield from [state := successor] if not idle else ()
 
     def _walk(self) -> bool:
         """Whether it met an error that will end the exploration too."""

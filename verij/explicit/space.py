@@ -8,49 +8,22 @@ import numpy as np
 from verij.diagrams.portable import CodedSet, StoredRanks
 from verij.explicit.batch import BatchRunner
 from verij.explicit.coding import coded_rows
+from verij.explicit.edges import Edges
 from verij.explicit.graphs import ExplicitExtension, ExplicitGraph, Mask, StepGraph
 from verij.explicit.store import StateStore
 from verij.explicit.table import RowTable
-from verij.limits import watch
 from verij.program.expressions import Expr
 from verij.program.graph import Node, Program, State
 from verij.program.operators import Column
 from verij.space import Decisions, Force, Ranks, Region, Task
 
 
-def _step_graph(store: StateStore, task: Task, step: Program, expanded: int, deadlocks: Column) -> StepGraph:
-    error = len(store)
-    size = error + 1
-    numbers = np.arange(expanded)
-    edges, controlled = [(deadlocks, deadlocks)], []
-    arrivals: list[tuple[Column, Column]] = []
-    labels: list[list[Column]] = []
+def _edges(store: StateStore, task: Task, step: Program, expanded: int) -> Edges:
+    edges, numbers = Edges(len(step.labels)), np.arange(expanded)
     runner = BatchRunner(step, keeps_players=task.goes_past_errors)
     for batch, run in store.runs(runner, store.inside(task.within, numbers) if task.within else numbers):
-        names = np.concatenate((batch, np.arange(size, size + run.vertices - run.count))).astype(np.int32)
-        controlled += [slice(size + each.start - run.count, size + each.stop - run.count) for each in run.controlled]
-        size += run.vertices - run.count
-        edges += [
-            (names[parents[live]], names[children[live]])
-            for parents, children in run.links
-            for live in [run.is_live[children]]
-        ]
-        edges += [(names[origin], np.full(len(origin), error)) for _, origin in run.failures()]
-        arrivals += [(names[origin], targets) for origin, targets in run.done if targets is not None]
-        labels += run.labels
-    is_controlled = np.zeros(size, np.bool_)
-    for vertices in controlled:
-        is_controlled[vertices] = True
-    unlabelled = sum(len(each) for each, _ in edges)
-    watch().reserve(8 * (unlabelled + sum(len(each) for each, _ in arrivals)))
-    sources, targets = (
-        np.concatenate(ends, dtype=np.int32, casting="same_kind") for ends in zip(*edges, *arrivals, strict=True)
-    )
-    columns = [
-        np.concatenate([np.zeros(unlabelled, np.bool_), *(each[place] for each in labels)])
-        for place in range(len(step.labels))
-    ]
-    return StepGraph(error, sources, targets, is_controlled, columns)
+        edges.add(batch, run)
+    return edges
 
 
 class ExplicitSpace(ExplicitGraph):
@@ -69,14 +42,16 @@ class ExplicitSpace(ExplicitGraph):
 
     @staticmethod
     def explored(
-        store: StateStore, task: Task, initial: int, expanded: int, deadlocks: list[int | Column]
+        store: StateStore, task: Task, initial: int, expanded: int, deadlocks: list[int | Column], kept: list[Edges]
     ) -> "ExplicitSpace":
+        """`kept` may hold the edges of the task's step, which are used up."""
         stuck = np.zeros(len(store), np.bool_)
         for numbers in deadlocks:
             stuck[numbers] = True
 
         def graph_of(step: Program | None) -> StepGraph:
-            return _step_graph(store, task, step or task.step, expanded, np.flatnonzero(stuck))
+            edges = kept.pop() if kept and not step else _edges(store, task, step or task.step, expanded)
+            return edges.graph(len(stuck), np.flatnonzero(stuck))
 
         first, everything = Mask(np.arange(len(store)) < initial), Mask(np.ones(len(store), np.bool_))
         return ExplicitSpace(store, first, everything, Mask(stuck), graph_of, task.step)

@@ -6,6 +6,7 @@ from verij.limits import watch
 from verij.program.operators import Column
 
 _MULTIPLIER = 0x9E3779B97F4A7C15  # Fibonacci hashing (Knuth, TAOCP 3, 6.4)
+_FEW_ROWS = 2**21  # up to which the table grows fourfold, to be rebuilt less often
 _EMPTY = -1
 _ALL_BITS = 2**64 - 1
 
@@ -32,12 +33,12 @@ class RowTable:
         needed = self.count + more
         if needed > len(self.words[0]):
             watch().reserve(8 * len(self.words) * needed)
-            self.words = [
-                np.concatenate((word[: self.count], np.empty(2 * needed - self.count, np.int64))) for word in self.words
-            ]
+            shorter, self.words = self.words, [np.empty(2 * needed, np.int64) for _ in self.words]
+            for word, old in zip(self.words, shorter, strict=True):
+                word[: self.count] = old[: self.count]
             self._views[1:] = [memoryview(word.data) for word in self.words]
         if 2 * needed > len(self._buckets):
-            self._rebuild(needed + needed // 2)
+            self._rebuild(needed * 3 if needed < _FEW_ROWS else needed + needed // 2)
 
     def _rebuild(self, rows: int) -> None:
         self._clear(max(rows, 64))
@@ -52,11 +53,15 @@ class RowTable:
                 numbers, places = numbers[waiting], places[waiting] + 1 & len(self._buckets) - 1
 
     def _places(self, words: list[Column]) -> Column:
-        mixed = np.zeros(len(words[0]), np.uint64)
-        for word in words:
-            mixed = (mixed ^ word.view(np.uint64)) * np.uint64(_MULTIPLIER)
+        mixed = words[0].view(np.uint64) * np.uint64(_MULTIPLIER)
+        for word in words[1:]:
             mixed ^= mixed >> np.uint64(32)
-        return np.asarray((mixed * np.uint64(_MULTIPLIER) >> np.uint64(64 - self._bits)).view(np.int64))
+            mixed ^= word.view(np.uint64)
+            mixed *= np.uint64(_MULTIPLIER)
+        mixed ^= mixed >> np.uint64(32)
+        mixed *= np.uint64(_MULTIPLIER)
+        mixed >>= np.uint64(64 - self._bits)
+        return np.asarray(mixed.view(np.int64))
 
     def add(self, words: list[Column]) -> Column:
         """The number of each row; new ones get the next numbers."""

@@ -20,7 +20,7 @@ from verij.logic.formulas import (
 )
 from verij.logic.grounds import Ground, Grounds
 from verij.logic.history import with_history
-from verij.logic.labeller import Labeller
+from verij.logic.labeller import Labeller, reachability_goal
 from verij.program.graph import Choose, Program
 from verij.program.labels import fair_elements, labelled
 from verij.space import Space
@@ -41,6 +41,15 @@ def is_about_runs(formula: Formula) -> bool:
     """Whether fairness applies to it. A bare condition is about all runs."""
     kinds = {type(part) for part in subformulas(formula)}
     return Exists in kinds or not any(issubclass(each, Least | Possibly | Measured) for each in kinds)
+
+
+def needs_search(formula: Formula) -> bool:
+    """Whether it follows the model's plain steps, even if it holds. An invariant does not; numbers have a matrix."""
+    parts = list(subformulas(formula))
+    if any(isinstance(part, Measured | Happened) for part in parts):
+        return False
+    searches = sum(isinstance(part, Exists | Possibly | Previous | Since) for part in parts)
+    return searches > bool(isinstance(formula, Not) and reachability_goal(formula.operand))
 
 
 def _needs_endless_runs(formula: Formula) -> bool:
