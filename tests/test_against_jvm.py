@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from judge import assert_agrees
 
-from verij import engines
+from verij import racing
 from verij.program.graph import Assign
 from verij.program.splitting import with_late_temporaries, with_split
 from verij.symbolic.exploration import SymbolicExploration
@@ -43,7 +43,7 @@ def test_steps_rewritten_for_smaller_relations(judge, tmp_path_factory, monkeypa
         assignments = [node for node in step.nodes if isinstance(node, Assign)]
         return SymbolicExploration(replace(task, step=with_split(step, assignments) if assignments else step))
 
-    monkeypatch.setitem(engines._ALONE, "symbolic", rewritten)
+    monkeypatch.setitem(racing.ENGINE_BY_NAME, "symbolic", rewritten)
     folder = tmp_path_factory.mktemp("random")
     (folder / "M.java").write_text(random_model(seed))
     judgement = judge(folder, "M", 300)

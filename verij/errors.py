@@ -76,6 +76,10 @@ class OutOfTime(Exception):
     """An engine's turn has ended in the middle of some work, which it will start again."""
 
 
+class Overtaken(Exception):
+    """The other engine is ready, so this one's work is given up."""
+
+
 def _reading_order(diagnostic: Diagnostic) -> tuple[str, int, int]:
     at = diagnostic.position
     return (at.source.path, at.line, at.column) if at else ("", 0, 0)

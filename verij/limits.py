@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from verij.errors import Interrupted, LimitReached
+from verij.errors import Interrupted, LimitReached, Overtaken
 
 _UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40, "": 2**20}
 _LOOK_INTERVAL = 0.02  # seconds between two readings of the memory in use
@@ -38,6 +38,8 @@ class Watch:
         self.progress: Callable[[], str] = str
         self.interrupted = False
         self._show = show
+        self._is_overtaken: Callable[[], bool] = bool
+        self._elsewhere: Callable[[], int] = int
         self._start = self._next_look = time.monotonic()
 
     @property
@@ -47,6 +49,15 @@ class Watch:
     def begin(self, activity: str, progress: Callable[[], str] = str) -> None:
         """`progress` may be called from inside a diagram operation, so it must only format what is known."""
         self.activity, self.progress = activity, progress
+
+    @contextmanager
+    def beside(self, is_overtaken: Callable[[], bool], memory: Callable[[], int] = int) -> Iterator[None]:
+        """While other work races this, in so many bytes. Once that is ready, a poll raises `Overtaken`."""
+        self._is_overtaken, self._elsewhere = is_overtaken, memory
+        try:
+            yield
+        finally:
+            self._is_overtaken, self._elsewhere = bool, int
 
     def status(self) -> str:
         progress = self.progress()
@@ -62,6 +73,8 @@ class Watch:
         if seconds is not None and now - self._start > seconds:
             message = f"the time limit of {seconds:g} s was reached while {self.status()}"
             raise LimitReached("time-limit", message, remedy="raise --timeout, or make the model smaller with -D")
+        if self._is_overtaken():
+            raise Overtaken
         self.reserve(0)
         self._next_look = now + _LOOK_INTERVAL
         if self._show:
@@ -69,7 +82,7 @@ class Watch:
 
     def reserve(self, size: int) -> None:
         """Stops the run unless this many more bytes fit."""
-        if memory_in_use() + size > self.memory:
+        if memory_in_use() + self._elsewhere() + size > self.memory:
             raise self.out_of_memory()
 
     def out_of_memory(self) -> LimitReached:

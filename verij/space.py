@@ -81,6 +81,7 @@ class RegionFails(Exception):
     """The program of a region throws in a state."""
 
     def __init__(self, program: Program, state: State) -> None:
+        super().__init__(program, state)
         self.program, self.state = program, state
 
 
@@ -202,9 +203,11 @@ class Exploration(Protocol[S]):
     """Breadth-first, and resumable, so that engines can take turns."""
 
     name: str
-    depth: int
     failure: Failure | None  # one of the shallowest; exploration ends there
     reached: set[Choose | Position]  # a node for each kind of choice that steps make, and the noted lines
+
+    @property
+    def depth(self) -> int: ...
 
     def advance(self, until: float, may_stop_midway: bool = True) -> bool:
         """Works until about that monotonic time. True once there is nothing left. Work stopped midway is redone."""

@@ -1,7 +1,6 @@
 """Runs jobs side by side: each in a process of its own, or on a Dask cluster."""
 
 import multiprocessing
-import os
 import sys
 import threading
 import time
@@ -12,6 +11,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Protocol, TypeVar
 
 from verij import __version__
+from verij.cores import cores
 from verij.errors import LimitReached, Refusal, VerijError
 from verij.limits import Limits, watch, watching
 
@@ -55,8 +55,7 @@ class Processes:
     is_remote = False
 
     def __init__(self, count: int | None = None) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        self.count = count or cores or 1
+        self.count = count or cores()
 
     def results(self, jobs: Sequence[Callable[[], T]], limits: Limits) -> Iterator[tuple[int, T | Exception]]:
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

@@ -10,7 +10,7 @@ from verij.analyses.judging import Judge, Verdict
 from verij.checker.model import Quoted
 from verij.diagrams.portable import StoredRanks
 from verij.engines import Explored, explore
-from verij.errors import Refusal, Source
+from verij.errors import Overtaken, Refusal, Source
 from verij.limits import watch
 from verij.logic.contexts import Contexts, events_in, needs_search
 from verij.logic.formulas import (
@@ -85,16 +85,28 @@ def check(
             return CheckResult(explored.engine, error)
         if explored.kind == "ctmc":
             refuse_counted_steps(everything)
+        verdicts: list[Verdict] = []
+        try:
+            with watch().beside(explored.rival[0] if explored.rival else bool):
+                return judged(explored, allowed, wishes, verdicts)
+        except Overtaken:
+            assert explored.rival is not None
+            take_over = explored.rival[1]
+        del explored
+        return judged(take_over(), allowed, wishes, verdicts)
+
+    def judged(explored: Explored, allowed: StoredRanks | None, wishes: Wishes, verdicts: list[Verdict]) -> CheckResult:
+        """Adds those that are still missing."""
         grounds = Grounds(explored, allowed, wishes)
         graph, contexts = grounds.plain.graph, Contexts(grounds, everything, constraints)
-        result = CheckResult(explored.engine, None, graph.count(graph.states), graph.count(graph.initial))
+        result = CheckResult(explored.engine, None, graph.count(graph.states), graph.count(graph.initial), verdicts)
         fair = Judge(model, allowed, contexts, conditions, explains)
         unfair = Judge(model, allowed, Contexts(grounds, [], []), [])
-        for name, text, each in wanted:
+        for name, text, each in wanted[len(verdicts) :]:
             watch().begin(
-                f"checking {name}", lambda: f"{result.states:,} states, {len(result.verdicts)} of {len(wanted)} done"
+                f"checking {name}", lambda: f"{result.states:,} states, {len(verdicts)} of {len(wanted)} done"
             )
-            result.verdicts.append((unfair if each is _NO_DEADLOCK else fair).verdict(name, text, each))
+            verdicts.append((unfair if each is _NO_DEADLOCK else fair).verdict(name, text, each))
 
         def follow(scheduler: Supervisor) -> Any:
             under = Grounds(*_explored(model, engine, scheduler, notes), wishes)

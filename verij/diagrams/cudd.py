@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from verij.diagrams.portable import FALSE_NODE, TRUE_NODE, Diagram
-from verij.errors import LimitReached, OutOfTime
+from verij.errors import LimitReached, OutOfTime, Overtaken
 from verij.limits import watch
 
 _POINTER, _INT, _SIZE = ctypes.c_void_p, ctypes.c_int, ctypes.c_size_t
@@ -237,8 +237,8 @@ class _Stopper:
     def __call__(self, _: object) -> bool:
         try:
             watch().poll()
-        except LimitReached as limit:
-            self.reason = limit
+        except (LimitReached, Overtaken) as reason:
+            self.reason = reason
             return True
         now = time.monotonic()
         self.reason = OutOfTime() if now > self.deadline else TooLarge() if now > self.patience else None

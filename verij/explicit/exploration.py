@@ -10,7 +10,7 @@ from verij.explicit.batch import BatchRunner, Run
 from verij.explicit.edges import Edges
 from verij.explicit.scalar import Runner, blank_state
 from verij.explicit.scouting import Scout
-from verij.explicit.space import ExplicitSpace
+from verij.explicit.space import ExplicitSpace, Listed
 from verij.explicit.store import StateStore
 from verij.limits import watch
 from verij.program.graph import Choose, Done, Drop, Fail, Node, Note, Outgrown, Program, State
@@ -63,7 +63,10 @@ class ExplicitExploration:
         return len(self._store) * 8 * (self._store.packing.width + 1)
 
     def space(self) -> ExplicitSpace:
-        return ExplicitSpace.explored(self._store, self._task, self._initial, self._next, self._deadlocks, self._edges)
+        return ExplicitSpace.explored(self._task, self.listed())
+
+    def listed(self) -> Listed:
+        return Listed(self._store, self._initial, self._next, self._deadlocks, self._edges)
 
     def advance(self, until: float, may_stop_midway: bool = True) -> bool:
         began = time.monotonic()

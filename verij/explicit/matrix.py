@@ -13,6 +13,7 @@ from verij.explicit.batch import MAX_ROWS
 from verij.explicit.store import StateStore
 from verij.explicit.table import RowTable
 from verij.explicit.weighing import Entries, Weighing, WeighingRunner
+from verij.forking import Forked, can_fork
 from verij.limits import watch
 from verij.markov.process import not_finite
 from verij.program.graph import Choose, Chooser, Program
@@ -22,7 +23,7 @@ from verij.sparse.transitions import UNIT, Matrix, Transitions
 
 FAR = np.iinfo(np.int32).max  # the rank of a state that has none
 _ERROR = FAR  # as the target of an entry
-_FEW_STATES = 2**15
+_FEW_STATES, _MANY_STATES = 2**15, 2**16
 _MOST_ROWS = 2**23
 _LEAST = np.finfo(np.float64).tiny  # an outcome stays possible, however unlikely
 
@@ -50,6 +51,9 @@ class _Block(NamedTuple):
     trails: list[Trail | None]
 
 
+_Share = tuple[dict[int, list[_Block]], list[Column], int, int]
+
+
 class Builder:
     def __init__(
         self,
@@ -72,23 +76,53 @@ class Builder:
         self.pairs = RowTable(1 + len(step.labels))  # of a state and labels, which are the targets if there are labels
         self._blocks: defaultdict[int, list[_Block]] = defaultdict(list)
         self._depths: list[Column] = []  # of the inner vertices
-        self._inner = self._longest = self._turns = 0
+        self._inner = self._longest = self._turns = self._done = 0
 
     def built(self) -> Steps:
+        """Where batches share nothing, a second process takes half of the states that are left."""
+        count = self._count
+        watch().begin("building the matrix", lambda: f"{self._done:,} of {count:,} states")
         runner = WeighingRunner(self._step, len(self._rewards), self._ranks is not None, self._keeps_trails)
-        done, size = 0, self._count if self._count <= _FEW_STATES else _FEW_STATES // 8
-        watch().begin("building the matrix", lambda: f"{done:,} of {self._count:,} states")
         runner.max_rows = _MOST_ROWS
-        while done < self._count:
-            batch = np.arange(done, min(done + size, self._count))
+        first = count if count <= _FEW_STATES else _FEW_STATES // 8
+        size = self._take(runner, range(first), first)
+        middle = count if count < _MANY_STATES or size > count // 8 or self._step.labels else (first + count) // 2
+        other = (
+            Forked(partial(self._share, runner, range(middle, count), size)) if middle < count and can_fork() else None
+        )
+        self._take(runner, range(first, middle), size)
+        if other:
+            self._adopt(*other.result())
+        else:
+            self._take(runner, range(middle, count), size)
+        return self._assembled()
+
+    def _share(self, runner: WeighingRunner, states: range, size: int) -> _Share:
+        self._blocks, self._depths, self._inner = defaultdict(list), [], 0
+        self._take(runner, states, size)
+        return self._blocks, self._depths, self._longest, self._turns
+
+    def _adopt(self, blocks: dict[int, list[_Block]], depths: list[Column], longest: int, turns: int) -> None:
+        for depth, some in blocks.items():
+            for block in some if depths else ():
+                block.matrix.indices[block.matrix.indices < 0] -= self._inner
+            self._blocks[depth] += some
+        self._depths += depths
+        self._inner += sum(map(len, depths))
+        self._longest, self._turns = max(self._longest, longest), max(self._turns, turns)
+
+    def _take(self, runner: WeighingRunner, states: range, size: int) -> int:
+        """Gives the size for the next batch."""
+        while states:
+            batch, states = np.arange(states.start, min(states.start + size, states.stop)), states[size:]
             run = self._store.run(runner, partial(self._store.words, batch))
             assert isinstance(run, Weighing)
             self._add(batch, run)
-            done += len(batch)
+            self._done += len(batch)
             # Only the steps of one batch can share vertices, so where they do, a large one saves much.
             shares = sum(len(each.rows) for each in run.passages) > 1.2 * (run.vertices - run.count) > 4 * run.count
             size = 16 * size if shares else max(min(MAX_ROWS * size // max(run.rows, 1) * 3 // 4, _FEW_STATES), 1)
-        return self._assembled()
+        return size
 
     def _add(self, batch: Column, run: Weighing) -> None:
         owners, depths = run.owners, np.concatenate(run.depths)

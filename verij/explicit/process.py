@@ -1,15 +1,18 @@
 """A process whose states are listed: vectors are arrays, and steps a sparse matrix."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array
 
 from verij.explicit.graphs import ExplicitExtension, ExplicitGraph, Mask, StepGraph
 from verij.explicit.matrix import Steps
 from verij.explicit.store import StateStore
 from verij.explicit.weighing import Weighing, WeighingRunner
+from verij.limits import watch
 from verij.markov.bounds import TINY, Bounds
 from verij.markov.process import Equations, Forecast, Key, Lumped, Part, Reward
 from verij.program.expressions import Slot
@@ -23,8 +26,6 @@ from verij.sparse.lumping import Lumping
 from verij.sparse.products import product_of, rearranged
 from verij.sparse.structure import Structure
 from verij.sparse.transitions import UNIT, Transitions
-
-MANY_ENTRIES = 50_000
 
 
 class ListedProcess:
@@ -124,7 +125,7 @@ class ListedProcess:
     def lumped(self, sets: Sequence[Mask], values: Column | None) -> Lumped[Mask, Column]:
         """Only with choices, since looking for classes takes as long as solving most chains."""
         kept = [*(each.flags for each in sets), *([] if values is None else [values])]
-        if not (self.has_choices and self.transitions.matrix.nnz > MANY_ENTRIES):
+        if not (self.has_choices and self.transitions.matrix.nnz > solving.MANY_ENTRIES):
             return Lumped(self)
         if not (self._lumped and len(self._lumped[0]) == len(kept) and all(map(np.array_equal, self._lumped[0], kept))):
             self._lumped = kept, self._lumped_keeping(kept)
@@ -218,6 +219,16 @@ class ListedProcess:
         gain, loss = (None, None) if name is None else self.steps.rewards[name]
         earned = gain if gain is None else gain * part.value[0] + (0 if loss is None else loss * part.value[1])
         return lambda values: self.transitions.step(values, is_max, earned)
+
+    def lazy_stepper(self, staying: Column, jumping: Column) -> Callable[[Column], Column]:
+        of = self.transitions
+        if of.vertices > of.states:
+            return lambda values: staying * values + jumping * of.step(values)
+        watch().reserve(30 * of.matrix.nnz)
+        scaled = csr_array(
+            (of.matrix.data * of.of_entries(jumping), of.matrix.indices, of.matrix.indptr), of.matrix.shape
+        )
+        return replace(of, matrix=scaled + diags_array(staying, format="csr")).step
 
     def forecast(self, start: Mask, steps: int) -> Forecast[Column] | None:
         """Goes on from the last one, so that queries about one time, or ever later ones, share the work."""

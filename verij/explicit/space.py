@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,16 @@ def _edges(store: StateStore, task: Task, step: Program, expanded: int) -> Edges
     return edges
 
 
+class Listed(NamedTuple):
+    """What an exploration has found."""
+
+    store: StateStore
+    initial: int  # these come first
+    expanded: int
+    deadlocks: list[int | Column]
+    edges: list[Edges]  # those of the task's step, if they were kept; they are used up
+
+
 class ExplicitSpace(ExplicitGraph):
     def __init__(
         self,
@@ -41,10 +52,8 @@ class ExplicitSpace(ExplicitGraph):
         self.store, self._graph_of, self._step = store, graph_of, step
 
     @staticmethod
-    def explored(
-        store: StateStore, task: Task, initial: int, expanded: int, deadlocks: list[int | Column], kept: list[Edges]
-    ) -> "ExplicitSpace":
-        """`kept` may hold the edges of the task's step, which are used up."""
+    def explored(task: Task, listed: Listed) -> "ExplicitSpace":
+        store, initial, expanded, deadlocks, kept = listed
         stuck = np.zeros(len(store), np.bool_)
         for numbers in deadlocks:
             stuck[numbers] = True

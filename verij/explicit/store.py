@@ -27,6 +27,9 @@ class StateStore:
         self._region_tests: dict[StoredSet, Evaluator] = {}
         self._batch_sizes: dict[BatchRunner, int] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return StateStore, (self.packing.slots, self.packing.ranges), {"table": self.table}
+
     def __len__(self) -> int:
         return self.table.count
 

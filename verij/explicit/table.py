@@ -17,6 +17,14 @@ class RowTable:
         self.words = [np.empty(room, np.int64) for _ in range(width)]  # the first `count` of each are in use
         self._clear(room)
 
+    def __getstate__(self) -> tuple[list[Column], Column]:
+        return [word[: self.count] for word in self.words], self._buckets
+
+    def __setstate__(self, state: tuple[list[Column], Column]) -> None:
+        self.words, self._buckets = state
+        self.count, self._bits = len(self.words[0]), len(self._buckets).bit_length() - 1
+        self._views = [memoryview(each.data) for each in (self._buckets, *self.words)]
+
     def _clear(self, rows: int) -> None:
         self._bits = (2 * rows).bit_length()
         if self._bits > 20:

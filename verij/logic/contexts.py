@@ -44,11 +44,11 @@ def is_about_runs(formula: Formula) -> bool:
 
 
 def needs_search(formula: Formula) -> bool:
-    """Whether it follows the model's plain steps, even if it holds. An invariant does not; numbers have a matrix."""
+    """Whether it follows the model's steps, even if it holds. An invariant does not; numbers have a matrix."""
     parts = list(subformulas(formula))
-    if any(isinstance(part, Measured | Happened) for part in parts):
+    if any(isinstance(part, Measured) for part in parts):
         return False
-    searches = sum(isinstance(part, Exists | Possibly | Previous | Since) for part in parts)
+    searches = sum(isinstance(part, Exists | Possibly | Previous | Since | Happened) for part in parts)
     return searches > bool(isinstance(formula, Not) and reachability_goal(formula.operand))
 
 

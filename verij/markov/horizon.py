@@ -55,9 +55,8 @@ def iterated(process: Process[S, V], step: Callable[[V], V], values: V, steps: i
 def uniformised(process: Process[S, V], moving: S) -> tuple[float, Callable[[V], V]]:
     """A rate, and a step such that steps at that rate give the same process, with only these states ever left."""
     rate = _SLACK * process.span(process.rates, moving)[1] if moving else 0
-    jumping, jump = process.where(moving, process.rates / (rate or 1), 0), process.stepper(True)
-    staying = process.constant(1) - jumping
-    return rate, lambda values: staying * values + jumping * jump(values)
+    jumping = process.where(moving, process.rates / (rate or 1), 0)
+    return rate, process.lazy_stepper(process.constant(1) - jumping, jumping)
 
 
 class _Jumps(Generic[S, V]):

@@ -127,6 +127,9 @@ class Process(Protocol[S, V]):
     def stepper(self, is_max: bool, name: str | None = None, part: Part = Part.NET) -> Callable[[V], V]:
         """From values to the best expected value after a step, with that step's reward."""
 
+    def lazy_stepper(self, staying: V, jumping: V) -> Callable[[V], V]:
+        """In a chain, for a step that each state takes with one probability, and leaves out with the other."""
+
     def forecast(self, start: S, steps: int) -> Forecast[V] | None:
         """For one state of a chain, if that is quicker than going backward for each query."""
 

@@ -13,7 +13,10 @@ from verij.sparse.chains import Chain, is_within
 from verij.sparse.decisions import optimal
 from verij.sparse.exactness import snapped
 from verij.sparse.structure import Structure, components
+from verij.sparse.sweeping import swept
 from verij.sparse.transitions import Transitions
+
+MANY_ENTRIES = 50_000
 
 
 class Earnings(NamedTuple):
@@ -63,6 +66,9 @@ def best_total(
     """Until the vertices are left. An end component that earns nothing becomes one vertex (de Alfaro, 1997)."""
     system, rows = process.restricted(vertices, usable)
     earnings, places = earnings.of(rows), np.maximum(np.cumsum(vertices[: process.states]) - 1, 0)
+    is_large = system.matrix.nnz > MANY_ENTRIES and earnings.loss is None
+    if is_large and (found := swept(system, earnings.gain, is_max, precision)):
+        return _taken(found, places)
     if can_linger:
         structure, is_free = Structure(system), earnings.gain == 0
         if earnings.loss is not None:

@@ -16,7 +16,7 @@ from verij.sparse.transitions import UNIT, Matrix, Transitions, row_block
 
 _ROUNDS = 4  # between two counts of the classes
 _MAX_ROUNDS = 240
-_GAIN = 3  # how many times smaller the process must get
+_GAIN = 16  # how many times smaller the process must get
 _CHUNK = 2**14  # vertices, whose rows fit the processor's cache
 _CLOSE = 32 * UNIT  # sums of the same terms differ with the order of adding
 

@@ -1,18 +1,21 @@
 """A Markov chain or decision process as a matrix, whose rows are distributions over vertices."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from verij.cores import side_by_side
 from verij.frozen import frozen
 from verij.limits import watch
 from verij.program.operators import Column
 
 Matrix = Any  # scipy's csr_array
+_WORTH_THREADS, _PIECES = 300_000, 4  # entries, and the parts that they then come in
+_FEW_ROWS = 6  # of a vertex, up to which numpy's reduceat is slower than a pass for each
 UNIT = 2.0**-53  # the relative error of one operation
 UNDERFLOW = 1e-305  # more than a row's product can lose to it
 FLOOR = 1e-288  # stands in for smaller values, so that what underflow loses in a very long run still counts
@@ -65,56 +68,72 @@ class Transitions:
         return np.arange(starts[-1]) + np.repeat(self.starts[vertices] - starts[:-1], counts), starts
 
     def best(self, of_rows: Column, is_max: bool) -> Column:
-        return _best(of_rows, self.starts, is_max)
+        return self._picker(of_rows, is_max)
 
     @cached_property
-    def _blocks(self) -> list[tuple[slice, slice, Matrix, Column | None]]:
-        blocks = []
-        for first, last in pairwise((0, *self.layers)):
-            starts = None if self.starts is None else self.starts[first : last + 1]
-            rows = slice(first, last) if starts is None else slice(starts[0], starts[-1])
-            blocks.append(
-                (slice(first, last), rows, row_block(self.matrix, rows), None if starts is None else starts - starts[0])
-            )
-        return blocks
+    def _picker(self) -> "_Picker":
+        return _Picker(self.starts)
+
+    def _block(self, first: int, last: int) -> "_Block":
+        starts = None if self.starts is None else self.starts[first : last + 1]
+        rows = slice(first, last) if starts is None else slice(starts[0], starts[-1])
+        picker = _Picker(None if starts is None else starts - starts[0])
+        return _Block(slice(first, last), rows, row_block(self.matrix, rows), picker)
+
+    @cached_property
+    def _blocks(self) -> list["_Block"]:
+        return [self._block(first, last) for first, last in pairwise((0, *self.layers))]
+
+    @cached_property
+    def _pieces(self) -> list[list["_Block"]]:
+        """Each layer in parts with about as many entries, for threads. They do not depend on the machine."""
+        found = []
+        for block in self._blocks:
+            ends = block.matrix.indptr if block.best.starts is None else block.matrix.indptr[block.best.starts]
+            count = _PIECES if block.matrix.nnz > _WORTH_THREADS else 1
+            cuts = np.searchsorted(ends, np.arange(1, count) * (block.matrix.nnz / count)) + block.vertices.start
+            bounds = sorted({block.vertices.start, *cuts.tolist(), block.vertices.stop})
+            found.append([self._block(*each) for each in pairwise(bounds)] if count > 1 else [block])
+        return found
 
     def step(self, values: Column, is_max: bool = True, earned: Column | None = None) -> Column:
         """For each state, the expected value after a step, plus what the rows on the way have earned."""
         values = self.inside(values, is_max, earned)
-        return self._through(self._blocks[0], values, is_max, earned)
+        if len(pieces := self._pieces[0]) == 1:
+            return pieces[0].after(values, is_max, earned)
+        return _filled(np.empty(self.states), pieces, values, is_max, earned)
 
     def inside(self, values: Column, is_max: bool, earned: Column | None) -> Column:
         """The states' values, followed by those that the vertices inside the steps then have."""
         watch().poll()
         if self.vertices > self.states:
-            values = np.concatenate((values, np.empty(self.vertices - self.states)))
-            for block in self._blocks[:0:-1]:
-                values[block[0]] = self._through(block, values, is_max, earned)
+            values, of_states = np.empty(self.vertices), values
+            values[: self.states] = of_states
+            for pieces in self._pieces[:0:-1]:
+                _filled(values, pieces, values, is_max, earned)
         return values
-
-    @staticmethod
-    def _through(
-        block: tuple[slice, slice, Matrix, Column | None], values: Column, is_max: bool, earned: Column | None
-    ) -> Column:
-        _, rows, matrix, starts = block
-        of_rows = matrix @ values
-        if earned is not None:
-            of_rows += earned[rows]
-        return _best(of_rows, starts, is_max)
 
     def push(self, mass: Column) -> Column:
         """In a chain, the distribution after a step."""
         watch().poll()
-        arrived = mass @ self._blocks[0][2]
-        for vertices, _, matrix, _ in self._blocks[1:]:
-            arrived += arrived[vertices] @ matrix
+        if self.vertices == self.states:
+            return self._transposed.step(mass)
+        arrived = mass @ self._blocks[0].matrix
+        for block in self._blocks[1:]:
+            arrived += arrived[block.vertices] @ block.matrix
         return np.asarray(arrived[: self.states])
+
+    @cached_property
+    def _transposed(self) -> "Transitions":
+        """Threads can share its rows, but not a product from the left."""
+        watch().reserve(12 * self.matrix.nnz)
+        return replace(self, matrix=self.matrix.T.tocsr())
 
     def flattened(self) -> "Transitions":
         """A chain with its factors multiplied out."""
         if self.vertices == self.states:
             return self
-        matrix, exits = self._blocks[0][2], self.exits[: self.states]
+        matrix, exits = self._blocks[0].matrix, self.exits[: self.states]
         for vertices, rows, factor, _ in self._blocks[1:]:
             entering = matrix[:, vertices]
             watch().reserve(24 * int(np.diff(factor.indptr)[entering.indices].sum()))
@@ -169,5 +188,47 @@ def row_block(matrix: Matrix, rows: slice) -> Matrix:
     return block
 
 
-def _best(of_rows: Column, starts: Column | None, is_max: bool) -> Column:
-    return of_rows if starts is None else (np.maximum if is_max else np.minimum).reduceat(of_rows, starts[:-1])
+class _Picker:
+    """Gives each vertex the best of its rows' values."""
+
+    def __init__(self, starts: Column | None) -> None:
+        self.starts = starts
+
+    @cached_property
+    def _places(self) -> list[Column | slice]:
+        """Each vertex's first row, its second and so on, or its last; none if some have far more rows than others."""
+        assert self.starts is not None
+        counts = np.diff(self.starts)
+        most = int(counts.max(initial=0))
+        if most == counts.min(initial=most):
+            return [slice(k, None, most) for k in range(most)] if most <= _FEW_ROWS else []
+        return [self.starts[:-1] + np.minimum(counts - 1, k) for k in range(most)] if most <= _FEW_ROWS else []
+
+    def __call__(self, of_rows: Column, is_max: bool) -> Column:
+        better = np.maximum if is_max else np.minimum
+        if self.starts is None:
+            return of_rows
+        if not self._places:
+            return better.reduceat(of_rows, self.starts[:-1])
+        return reduce(better, (of_rows[each] for each in self._places))
+
+
+class _Block(NamedTuple):
+    vertices: slice
+    rows: slice
+    matrix: Matrix
+    best: _Picker
+
+    def after(self, values: Column, is_max: bool, earned: Column | None) -> Column:
+        of_rows = self.matrix @ values
+        if earned is not None:
+            of_rows += earned[self.rows]
+        return self.best(of_rows, is_max)
+
+
+def _filled(found: Column, pieces: list[_Block], values: Column, is_max: bool, earned: Column | None) -> Column:
+    def fill(piece: _Block) -> None:
+        found[piece.vertices] = piece.after(values, is_max, earned)
+
+    side_by_side(fill, pieces)
+    return found

@@ -204,6 +204,10 @@ class SymbolicProcess:
         after = self.where(self._steps.moving, after, values)
         return self.where(self.graph.states, before(self._algebra, self._moves, after) if self._moves else after, 0)
 
+    def lazy_stepper(self, staying: Mtbdd, jumping: Mtbdd) -> Callable[[Mtbdd], Mtbdd]:
+        jump = self.stepper(True)
+        return lambda values: staying * values + jumping * jump(values)
+
     def forecast(self, start: Bdd, steps: int) -> None:
         return None
 
