@@ -218,7 +218,7 @@ def estimation(model, runs):
         model,
         "estimate",
         ("P=? [F<=14 oncoming.sending]",),
-        {"runs": runs, "seed": 1, "workers": 1, "free": "uniform", "confidence": 0.9999},
+        {"runs": runs, "seed": 1, "free": "uniform", "confidence": 0.9999},
         StormSimulator("warning.prism", "warned", 15, runs),  # the twin's first step picks the initial state
     )
 
@@ -232,7 +232,7 @@ OTHERS = [
     simulation(small("lift", FLOORS=6, PEOPLE=4), 100),
     simulation(large("lift", FLOORS=6, PEOPLE=4), 20_000),
     estimation(small("examples/vanet/warning"), 2000),
-    estimation(large("examples/vanet/warning"), 200_000),
+    estimation(large("examples/vanet/warning"), 500_000),
     *(
         Row("monitoring", log, "monitor", ("G (gap < 15 => F<=1 braking == 1)", "G !(H<=5 gap < 12)", "G gap > 5"))
         for log in made("log rows", generated.log, (1000, 1_000_000))

@@ -254,3 +254,21 @@ def test_refusals(write_model, body, formula, code):
 def test_too_small_an_error_is_refused_at_once(write_model):
     result = run("estimate", write_model(WALK), "-p", "P=? [F x == 5]", "--error", 1e-9)
     assert result.exit_code == 3 and "precision-limit" in result.output
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'x = (x + VeriJ.weighted(x, 2, 1) + VeriJ.uniform(-1, x % 3)) & 7; VeriJ.reward("r", x); VeriJ.event("e" + x);',
+        'int by = VeriJ.random(1, 4); VeriJ.assume(x + by < 23 && by != x % 4); x += by; VeriJ.reward("r", by);',
+        'x = (x + VeriJ.race(x < 9 ? 1 : 0, x == 5 ? 0 : 2, x % 2)) % 11; VeriJ.reward("r", 1);',
+    ],
+)
+def test_remembered_steps_are_the_same_steps(write_model, monkeypatch, body):
+    from verij.estimation import memo
+
+    formulas = properties('R{"r"}=? [C<=9]', "R{x}=? [I=7]", 'P=? [F<=8 happened("e3") || deadlock]')
+    words = "estimate", write_model(f"int x; void transition() {{ {body} }}"), *formulas, *SURE, "--free", "uniform"
+    remembering = answer(*words, "--runs", 5000)
+    monkeypatch.setattr(memo, "_MAX_VALUES", 0)
+    assert answer(*words, "--runs", 5000) == remembering

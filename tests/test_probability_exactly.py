@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from runs import Edge, Reading, System, text
 from scipy.linalg import expm
 
+from verij.explicit import process
 from verij.logic import grounds
 from verij.sparse import averages, chains, elimination, equations, lumping, transitions
 
@@ -28,7 +29,8 @@ def route(request, monkeypatch):
         lazy = elimination.Effort(0, 1, 0)
         monkeypatch.setattr(chains.Chain.__init__, "__defaults__", (lazy,))
         monkeypatch.setattr(averages, "MODEST", lazy)
-        monkeypatch.setattr(equations, "MANY_ENTRIES", 0)
+        monkeypatch.setattr(process, "MANY_ENTRIES", 0)
+        monkeypatch.setattr(equations, "FEW_VERTICES", 0)
         monkeypatch.setattr(transitions, "_WORTH_THREADS", 8)
         monkeypatch.setattr(lumping, "_GAIN", 1)
     return request.param

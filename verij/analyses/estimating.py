@@ -26,6 +26,7 @@ from verij.synthesis.supervisor import Supervisor
 from verij.workers import Workers
 
 STEPS = 10_000  # of a run, for a formula without a bound
+_LARGE_BATCH = 4 * BATCH  # once there have been as many runs
 _MAX_ROUND = 1024  # batches
 _WORTH_SHARING, _JOB_SECONDS = 0.1, 2.0
 _experiments: dict[str, Experiment] = {}  # the latest in this process; one that is forked finds its parent's
@@ -130,8 +131,9 @@ class _Campaign:
     def _run_until(self, due: int, places: list[int]) -> None:
         result = self._result
         while self._runs < due:
-            last = min(due, (self._runs // BATCH + _MAX_ROUND) * BATCH)
-            cuts = [self._runs, *range((self._runs // BATCH + 1) * BATCH, last, BATCH), last]
+            size = BATCH if self._runs < _LARGE_BATCH else _LARGE_BATCH
+            last = min(due, _LARGE_BATCH if size == BATCH else (self._runs // size + _MAX_ROUND) * size)
+            cuts = [self._runs, *range((self._runs // size + 1) * size, last, size), last]
             batches = [range(*each) for each in pairwise(cuts)]
             for batch, found in zip(batches, self._findings(batches, places), strict=True):
                 if found.failure:

@@ -8,6 +8,7 @@ import numpy as np
 
 from verij.errors import Position, Source
 from verij.estimation.following import Batch, Followed, step_limit
+from verij.estimation.memo import Memo
 from verij.estimation.moments import Observers
 from verij.estimation.monitors import monitor_of
 from verij.estimation.permitting import Permits
@@ -112,6 +113,7 @@ class _Machinery:
         stepper = self.playback.stepper(())
         program = weighed(step, self._rewards, is_normalised=False)
         self.sampler = Sampler(program, len(self._rewards), Permits(stepper) if allowed else None, design.is_uniform)
+        self._memo = Memo(self.sampler, len(self._rewards))
         self._refuse_wrong_bounds(experiment.formulas)
         parts = (part for formula in experiment.formulas for part in subformulas(formula))
         past = [part for part in parts if isinstance(part, Previous | Since)]
@@ -159,14 +161,14 @@ class _Machinery:
         followed = [
             Followed(each, len(start.streams), step_limit(each, is_continuous, self._design.steps)) for each in monitors
         ]
-        return Batch(self.sampler, self._observers, self._traps, self._rewards, start), followed
+        return Batch(self._memo, self._observers, self._traps, self._rewards, start), followed
 
     def trails(self, run: int, place: int) -> list[list[float]]:
         """The choices of each step of a run that fails."""
         streams, trails = streams_of(self._design.seed, range(run, run + 1)), list[list[float]]()
         try:
             start = self._starter.sample(self._queries[place].start, streams, trails)
-            batch = Batch(self.sampler, self._observers, self._traps, self._rewards, start)
+            batch = Batch(self._memo, self._observers, self._traps, self._rewards, start)
             batch.trails = trails
             while True:
                 batch.advance()

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from verij.estimation.memo import Memo
 from verij.estimation.moments import Memory, Moment, Observers
 from verij.estimation.monitors import Monitor, Outlook, Stay
-from verij.estimation.sampling import ModelFails, Sample, Sampler
+from verij.estimation.sampling import ModelFails, Sample
 from verij.estimation.streams import uniform
 from verij.estimation.traps import Traps, outlook_in
-from verij.estimation.walking import ALL, Columns, Rows, as_words, taken, unchanged
+from verij.estimation.walking import ALL, Columns, Rows, Some, as_words, taken, unchanged
 from verij.explicit.table import distinct_rows
 from verij.limits import watch
-from verij.program.operators import Column
+from verij.program.operators import DTYPE, Column
 
 _FIRST_SEARCH = 8  # steps; then at every power of two
 _FAR = 1000  # a horizon before which searching for traps is not worth it
@@ -30,14 +31,14 @@ class Followed:
 
 
 class Batch:
-    def __init__(
-        self, sampler: Sampler, observers: Observers, traps: Traps, rewards: Sequence[str], start: Sample
-    ) -> None:
-        self._sampler, self._observers, self._traps, self._rewards = sampler, observers, traps, rewards
+    def __init__(self, memo: Memo, observers: Observers, traps: Traps, rewards: Sequence[str], start: Sample) -> None:
+        self._memo, self._observers, self._traps, self._rewards = memo, observers, traps, rewards
+        self._sampler = sampler = memo.sampler
+        self._numbers: Column | None = None  # of the states, in the memo
         program, count = sampler.program, len(start.streams)
         self._slots = [*program.state, *program.labels]
         self._states: Columns = {slot: start.walk.columns[slot] for slot in program.state}
-        self._states |= {slot: np.zeros(count, np.bool_) for slot in program.labels}
+        self._states |= {slot: np.zeros(count, DTYPE[slot.sort]) for slot in program.labels}
         self._memory: Memory = {each: np.zeros(count, np.int64) for each in observers.past}
         self._streams, self._is_random = start.streams, start.had_options
         self._runs, self._times = np.arange(count), np.zeros(count)
@@ -63,13 +64,17 @@ class Batch:
         watch().poll()
         sample = self._step()
         stay = self._stay(sample, Moment(self._observers, self._states, sample.walk.dropped, self._memory))
-        self._states = {slot: sample.walk.columns[slot] for slot in self._slots}
+        self._states = sample.walk.columns
         self._memory, self.depth = stay.moment.remembered(), self.depth + 1
         return sample, stay
 
     def _step(self) -> Sample:
         try:
-            sample = self._sampler.sample(self._states, self._streams, keeps_trail=self.trails is not None)
+            if self._memo.is_useful and self.trails is None:
+                sample, self._numbers = self._memo.sample(self._states, self._streams, self._numbers)
+            else:
+                states, self._numbers = self._rows_of_states(ALL), None
+                sample = self._sampler.sample(states, self._streams, keeps_trail=self.trails is not None)
         except ModelFails as failure:
             if self.trails is not None and failure.trail:
                 self.trails.append(failure.trail.values(0))
@@ -79,6 +84,9 @@ class Batch:
         self.steps += len(self._runs)
         self._is_random |= sample.had_options
         return sample
+
+    def _rows_of_states(self, rows: Rows) -> Columns:
+        return taken({slot: self._states[slot] for slot in self._slots}, rows)
 
     def _stay(self, sample: Sample, moment: Moment) -> Stay:
         earned = dict(zip(self._rewards, sample.walk.earned, strict=True))
@@ -108,7 +116,7 @@ class Batch:
         if hopeful := [each for each in self._open if each.monitor.can_foresee]:
             rows = unchanged(before, self._states, self._slots, np.flatnonzero(~sample.had_options))
             if len(rows) and len(rows := rows[self._waiting(hopeful)[rows]]):
-                states, memory = taken(self._states, rows), taken(self._memory, rows)
+                states, memory = Some(self._states, rows), taken(self._memory, rows)
                 moment = Moment(self._observers, states, sample.walk.dropped[rows], memory)
                 self._foresee(hopeful, rows, outlook_in(moment, np.arange(len(rows))))
 
@@ -116,7 +124,7 @@ class Batch:
         hopeful = [each for each in self._open if each.monitor.can_foresee and each.monitor.horizon > _FAR]
         if not (hopeful and len(rows := np.flatnonzero(self._waiting(hopeful)))):
             return
-        columns = [np.zeros(len(self._runs)), *self._states.values(), *self._memory.values()]
+        columns = [np.zeros(len(self._runs)), *self._rows_of_states(ALL).values(), *self._memory.values()]
         kinds, _ = distinct_rows([as_words(each[rows]) for each in columns])
         _, firsts, sizes = np.unique(kinds, return_index=True, return_counts=True)
         commonest = rows[firsts[np.lexsort((firsts, -sizes))]]
@@ -134,7 +142,8 @@ class Batch:
         if not self._open or (is_needed := self._waiting(self._open)).all():
             return
         rows = np.flatnonzero(is_needed)
-        self._states, self._memory = taken(self._states, rows), taken(self._memory, rows)
+        self._numbers, self._memory = None if self._numbers is None else self._numbers[rows], taken(self._memory, rows)
+        self._states = self._rows_of_states(rows) if self._numbers is None else self._memo.states(self._numbers)
         self._runs, self._times = self._runs[rows], self._times[rows]
         self._streams, self._is_random = self._streams[rows], self._is_random[rows]
         for each in self._open:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from verij.checker.tree import Routine
-from verij.estimation.walking import Columns, Walk, Walker, state_at
+from verij.estimation.walking import Columns, Some, Walk, Walker, state_at
 from verij.logic.formulas import (
     DEADLOCK,
     TRUE,
@@ -53,20 +53,6 @@ class Observers:
         return walk
 
 
-class _Some(Columns):
-    """Some rows of the columns, taken when they are read."""
-
-    def __init__(self, whole: Columns, rows: Column) -> None:
-        self._whole, self._rows = whole, rows
-
-    def __missing__(self, slot: Slot) -> Column:
-        self[slot] = self._whole[slot].take(self._rows)
-        return self[slot]
-
-    def copy(self) -> Columns:
-        return _Some(self._whole, self._rows)
-
-
 class Moment:
     def __init__(self, observers: Observers, states: Columns, deadlocks: Column, memory: Memory) -> None:
         self._observers, self.states, self.deadlocks, self.memory = observers, states, deadlocks, memory
@@ -101,7 +87,7 @@ class Moment:
         assert within is not None
         found, rows = np.zeros(self.count, np.bool_), np.flatnonzero(within)
         if len(rows):
-            found[rows] = ~self._observers.walk(routine, False, _Some(self.states, rows), len(rows)).dropped
+            found[rows] = ~self._observers.walk(routine, False, Some(self.states, rows), len(rows)).dropped
         return found
 
     def amounts(self, formula: Formula) -> Column:

@@ -1,8 +1,9 @@
 """One random step from each of many states."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,15 @@ class ModelFails(Exception):
         self.row, self.trail = row, trail
 
 
+class Draw(NamedTuple):
+    """How some executions have made a choice."""
+
+    rows: Column
+    chance: Column
+    sums: list[Column]  # of the weights up to each value; or else just how many values there were
+    is_weighted: bool
+
+
 @dataclass
 class Sample:
     walk: Walk  # a row that is dropped is a deadlock, and has kept its state
@@ -36,6 +46,8 @@ class Sample:
     had_options: Column  # whether it could have gone another way
     rates: Column  # of the race; 0 without one
     trail: Trail | None
+    draws: list[Draw] | None = None  # of the first attempt, if they are wanted
+    first_dropped: Rows = field(default_factory=lambda: _NONE)
 
 
 class Sampler:
@@ -49,13 +61,15 @@ class Sampler:
         self.drawn: set[Chooser] = set()  # whose free choices have been drawn
         self._options: dict[int, Evaluator] = {}
 
-    def sample(self, states: Columns, streams: Column, keeps_trail: bool = False) -> Sample:
+    def sample(self, states: Columns, streams: Column, keeps_trail: bool = False, keeps_draws: bool = False) -> Sample:
         count = len(streams)
         trail = Trail(count) if keeps_trail or self._permits or self.program.can_drop else None
         nothing = Walk(count, states, [], _NONE)
         sample = Sample(nothing, states, streams, np.zeros(count, np.bool_), np.zeros(count), trail)
+        sample.draws = [] if keeps_draws else None
         sample.walk = walk = self._attempt(sample, ALL, count)
         if walk.dropped.any():
+            sample.first_dropped = np.flatnonzero(walk.dropped)
             self._try_again(sample)
         if self.race:
             self._require_races(sample)
@@ -128,18 +142,25 @@ class Sampler:
             self._options[index] = Evaluator(weights or [node.low, node.high])
         given = self._options[index](group.read)
         tried = trail.tried(numbers) if trail and attempt is not ALL else (_NONE, _NONE)
-        is_supervised = False
+        is_supervised, chance, sums = False, uniform(sample.streams, rows), None
         if self._permits and trail and self._permits.governs(node):
-            values, options = self._permits.drawn(sample.sources, trail, numbers, uniform(sample.streams, rows))
+            values, options = self._permits.drawn(sample.sources, trail, numbers, chance)
             is_supervised = self._permits.is_supervisor and not self._is_start
         elif node.slot.sort is DOUBLE:
-            values, options = _real(given[0], given[1], sample.streams, rows)
+            is_normal, options = np.isinf(given[0]).all(), np.array(2)
+            values = (
+                normal(chance, uniform(sample.streams, rows))
+                if is_normal
+                else given[0] + (given[1] - given[0]) * chance
+            )
         elif node.weight:
-            values, options, total = _weighted(given, uniform(sample.streams, rows), *tried)
+            values, options, sums = _weighted(given, chance, *tried)
             if node.chooser is Chooser.RACE:
-                self._note_race(sample, node, rows, total, is_first_attempt=attempt is ALL)
+                self._note_race(sample, node, rows, sums[-1], is_first_attempt=attempt is ALL)
         else:
-            values, options = _ranged(given[0], given[1], uniform(sample.streams, rows), *tried)
+            values, options = _ranged(given[0], given[1], chance, *tried)
+        if sample.draws is not None and attempt is ALL:
+            sample.draws.append(Draw(numbers, chance, sums or [options], sums is not None))
         has_options = options > 1
         if not node.is_chance and has_options.any():
             kind_of({node, *filter(None, [self.race])})
@@ -160,13 +181,6 @@ class Sampler:
         sample.rates[rows] = total
 
 
-def _real(low: Column, high: Column, streams: Column, rows: Rows) -> tuple[Column, Column]:
-    many = np.array(2)
-    if np.isinf(low).all():
-        return normal(streams, rows), many
-    return low + (high - low) * uniform(streams, rows), many
-
-
 def _ranged(low: Column, high: Column, chance: Column, places: Column, tried: Column) -> tuple[Column, Column]:
     """Uniformly among the values that are not tried yet; also how many those are."""
     options = np.maximum(high.astype(np.int64) - low + 1, 0)
@@ -179,8 +193,10 @@ def _ranged(low: Column, high: Column, chance: Column, places: Column, tried: Co
     return values + np.bincount(places[tried - smaller_tried <= values[places]], minlength=len(chance)), options
 
 
-def _weighted(weights: list[Column], chance: Column, places: Column, tried: Column) -> tuple[Column, Column, Column]:
-    """The values, how many were possible, and the sums of the weights."""
+def _weighted(
+    weights: list[Column], chance: Column, places: Column, tried: Column
+) -> tuple[Column, Column, list[Column]]:
+    """The values, how many were possible, and the sums of the weights up to each."""
     weights = [np.maximum(each, 0) for each in weights]
     if len(places):
         table = np.array(np.broadcast_arrays(chance, *weights)[1:])
@@ -190,7 +206,7 @@ def _weighted(weights: list[Column], chance: Column, places: Column, tried: Colu
     point, values = chance * sums[-1], np.zeros(len(chance), np.int32)
     for each in sums[:-1]:
         values += each <= point
-    return values, np.asarray(sum((each > 0).astype(np.int32) for each in weights)), sums[-1]
+    return values, np.asarray(sum((each > 0).astype(np.int32) for each in weights)), sums
 
 
 def _free_choice(node: Choose, is_start: bool, has_controller: bool) -> Refusal:

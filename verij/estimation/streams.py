@@ -15,8 +15,10 @@ _ROUNDS = (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)), (np.uint64(27), np.uin
 
 def _mixed(bits: Column) -> Column:
     for shift, factor in _ROUNDS:
-        bits = (bits ^ bits >> shift) * factor
-    return np.asarray(bits ^ bits >> np.uint64(31))
+        bits = bits >> shift ^ bits
+        bits *= factor
+    bits ^= bits >> np.uint64(31)
+    return bits
 
 
 def streams_of(seed: int, runs: range) -> Column:
@@ -30,7 +32,6 @@ def uniform(streams: Column, rows: Column | slice) -> Column:
     return np.asarray(((_mixed(advanced) >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52)
 
 
-def normal(streams: Column, rows: Column | slice) -> Column:
-    """Box and Muller, Annals of Mathematical Statistics 29(2), 1958."""
-    radius = np.sqrt(-2 * np.log(uniform(streams, rows)))
-    return np.asarray(radius * np.cos(2 * np.pi * uniform(streams, rows)))
+def normal(first: Column, second: Column) -> Column:
+    """From two uniform numbers (Box and Muller, Annals of Mathematical Statistics 29(2), 1958)."""
+    return np.asarray(np.sqrt(-2 * np.log(first)) * np.cos(2 * np.pi * second))

@@ -20,6 +20,20 @@ Rows = Column | slice
 ALL = slice(None)
 
 
+class Some(Columns):
+    """Some rows of the columns, taken when they are read."""
+
+    def __init__(self, whole: Columns, rows: Column) -> None:
+        self.whole, self.rows = whole, rows
+
+    def __missing__(self, slot: Slot) -> Column:
+        self[slot] = self.whole[slot].take(self.rows)
+        return self[slot]
+
+    def copy(self) -> Columns:
+        return Some(self.whole, self.rows)
+
+
 def taken(columns: dict[K, Column], rows: Rows) -> dict[K, Column]:
     return columns if rows is ALL else {key: column[rows] for key, column in columns.items()}
 
@@ -31,6 +45,8 @@ def as_words(column: Column) -> Column:
 
 def unchanged(before: Mapping[K, Column], after: Mapping[K, Column], keys: list[K], rows: Column) -> Column:
     """Those of the rows that are the same in both. The key that rules out the last moves forward, for the next call."""
+    if isinstance(before, Some) and isinstance(after, Some) and before.whole is after.whole:
+        return rows[before.rows.take(rows) == after.rows.take(rows)]  # the whole holds each state once
     for place, key in enumerate(keys if len(rows) else ()):
         if before[key] is not after[key]:
             rows = rows[as_words(before[key].take(rows)) == as_words(after[key].take(rows))]

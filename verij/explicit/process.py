@@ -27,6 +27,8 @@ from verij.sparse.products import product_of, rearranged
 from verij.sparse.structure import Structure
 from verij.sparse.transitions import UNIT, Transitions
 
+MANY_ENTRIES = 50_000
+
 
 class ListedProcess:
     """`origins` has the number in the store of each state."""
@@ -125,7 +127,7 @@ class ListedProcess:
     def lumped(self, sets: Sequence[Mask], values: Column | None) -> Lumped[Mask, Column]:
         """Only with choices, since looking for classes takes as long as solving most chains."""
         kept = [*(each.flags for each in sets), *([] if values is None else [values])]
-        if not (self.has_choices and self.transitions.matrix.nnz > solving.MANY_ENTRIES):
+        if not (self.has_choices and self.transitions.matrix.nnz > MANY_ENTRIES):
             return Lumped(self)
         if not (self._lumped and len(self._lumped[0]) == len(kept) and all(map(np.array_equal, self._lumped[0], kept))):
             self._lumped = kept, self._lumped_keeping(kept)

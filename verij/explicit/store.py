@@ -16,7 +16,7 @@ from verij.program.operators import Column
 from verij.space import Ranges, Region, RegionFails, raise_if_unanswerable
 
 _FIRST_BATCH = 256
-_MAX_BATCH = 2**16
+_MAX_BATCH = 2**17
 
 
 class StateStore:

@@ -16,7 +16,7 @@ from verij.sparse.structure import Structure, components
 from verij.sparse.sweeping import swept
 from verij.sparse.transitions import Transitions
 
-MANY_ENTRIES = 50_000
+FEW_VERTICES = 500  # for which policy iteration is quick, and gives narrower bounds
 
 
 class Earnings(NamedTuple):
@@ -66,9 +66,9 @@ def best_total(
     """Until the vertices are left. An end component that earns nothing becomes one vertex (de Alfaro, 1997)."""
     system, rows = process.restricted(vertices, usable)
     earnings, places = earnings.of(rows), np.maximum(np.cumsum(vertices[: process.states]) - 1, 0)
-    is_large = system.matrix.nnz > MANY_ENTRIES and earnings.loss is None
+    is_large = system.vertices > FEW_VERTICES and earnings.loss is None
     if is_large and (found := swept(system, earnings.gain, is_max, precision)):
-        return _taken(found, places)
+        return _taken(snapped(system, earnings.gain, is_max, found), places)
     if can_linger:
         structure, is_free = Structure(system), earnings.gain == 0
         if earnings.loss is not None:
