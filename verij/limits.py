@@ -72,7 +72,7 @@ class Watch:
         seconds = self.limits.seconds
         if seconds is not None and now - self._start > seconds:
             message = f"the time limit of {seconds:g} s was reached while {self.status()}"
-            raise LimitReached("time-limit", message, remedy="raise --timeout, or make the model smaller with -D")
+            raise LimitReached("time-limit", message, remedy="raise --timeout, or make the work smaller, as with -D")
         if self._is_overtaken():
             raise Overtaken
         self.reserve(0)
@@ -87,7 +87,7 @@ class Watch:
 
     def out_of_memory(self) -> LimitReached:
         message = f"the memory limit of {self.memory / 2**20:,.0f} MB was reached while {self.status()}"
-        return LimitReached("memory-limit", message, remedy="raise --memory, or make the model smaller with -D")
+        return LimitReached("memory-limit", message, remedy="raise --memory, or make the work smaller, as with -D")
 
 
 def size_in_bytes(text: str) -> int | None:

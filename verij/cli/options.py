@@ -28,20 +28,20 @@ trace_out = click.option("--trace-out", type=FILE, help="Write the trace to this
 chart = click.option("--chart", type=FILE, help="Draw the trace's messages: into a .svg or a text file, or - to print.")
 
 
-def _defines(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+def read_defines(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
     pairs = [text.partition("=") for text in texts]
     if malformed := [name for name, equals, _ in pairs if not (name.strip() and equals)]:
         raise click.BadParameter(f"write NAME=VALUE, not {malformed[0]!r}")
     return {name.strip(): value for name, _, value in pairs}
 
 
-def _size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+def read_size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
     if text is not None and not size_in_bytes(text):
         raise click.BadParameter("write a size such as 500M or 4G")
     return size_in_bytes(text or "")
 
 
-def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
+def read_seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
     if seconds is not None and (math.isnan(seconds) or seconds <= 0):
         raise click.BadParameter("write a positive number of seconds")
     return seconds
@@ -66,7 +66,7 @@ _SHARED = (
         "defines",
         multiple=True,
         metavar="NAME=VALUE",
-        callback=_defines,
+        callback=read_defines,
         help="Set a static final field, or a name in a formula. 2:5, 0:1:0.1 or 1,2,4 sweeps it.",
     ),
     click.option("--csv", type=FILE, help="Write the table of a sweep."),
@@ -80,8 +80,10 @@ _SHARED = (
     click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster instead."),
     click.option("--main", metavar="CLASS", help="The model class, if several have transition()."),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
-    click.option("--timeout", type=float, metavar="SECONDS", callback=_seconds, help="Stop after this long."),
-    click.option("--memory", metavar="SIZE", callback=_size, help="Stop at this much memory: 4G, or a number of MB."),
+    click.option("--timeout", type=float, metavar="SECONDS", callback=read_seconds, help="Stop after this long."),
+    click.option(
+        "--memory", metavar="SIZE", callback=read_size, help="Stop at this much memory: 4G, or a number of MB."
+    ),
     _limit("depth", _DEFAULT.depth, "Steps from an initial state."),
     _limit("iterations", _DEFAULT.iterations, "Turns of loops in one step."),
     _limit("capacity", _DEFAULT.capacity, "Length of a growing list or chain."),

@@ -46,7 +46,7 @@ def as_words(column: Column) -> Column:
 def unchanged(before: Mapping[K, Column], after: Mapping[K, Column], keys: list[K], rows: Column) -> Column:
     """Those of the rows that are the same in both. The key that rules out the last moves forward, for the next call."""
     if isinstance(before, Some) and isinstance(after, Some) and before.whole is after.whole:
-        return rows[before.rows.take(rows) == after.rows.take(rows)]  # the whole holds each state once
+        return rows.compress(before.rows.take(rows) == after.rows.take(rows))  # the whole holds each state once
     for place, key in enumerate(keys if len(rows) else ()):
         if before[key] is not after[key]:
             rows = rows[as_words(before[key].take(rows)) == as_words(after[key].take(rows))]

@@ -2,6 +2,7 @@
 
 from enum import Enum
 from functools import cached_property
+from typing import Any
 
 from verij.frozen import frozen
 from verij.program.expressions import Expr
@@ -47,19 +48,35 @@ class Shape:
     shared: tuple[tuple[int, ...], ...]  # for each place in the pool of shared objects, its cell for each class
 
     @cached_property
-    def fixed_statics(self) -> frozenset[str | int]:
-        """The static fields behind which nothing ever changes."""
-        return frozenset(each.name for each in self.cells[STATIC_CELL].members if self._is_fixed(each.value))
+    def shown(self) -> dict[int, Any]:
+        """For what snapshots have found out about cells."""
+        return {}
 
-    def _is_fixed(self, value: Expr) -> bool:
+    def unchanging(self, cell: int) -> frozenset[str | int]:
+        """The fields that are not worth showing: static ones, or the library's tables, in which nothing ever changes."""
+        behind = {each.name: self._fixed_cells(each.value) for each in self.cells[cell].members}
+        if cell == STATIC_CELL:
+            return frozenset(name for name, cells in behind.items() if cells is not None)
+        objects = {
+            name: [each for each in cells or () if each.kind in (Kind.OBJECT, Kind.VALUE)]
+            for name, cells in behind.items()
+        }
+        return frozenset(
+            name
+            for name, found in objects.items()
+            if found and all(e.qualified_name.startswith("verij.") for e in found)
+        )
+
+    def _fixed_cells(self, value: Expr) -> list[CellShape] | None:
+        """All that the value leads to, unless some of it can change."""
         values, seen = [value], set[int]()
         for each in values:
             if not each.is_const:
-                return False
+                return None
             for cell in (each.targets & self.cells.keys()) - seen:
                 seen.add(cell)
                 values += [
                     *(member.value for member in self.cells[cell].members),
                     *filter(None, [self.cells[cell].size]),
                 ]
-        return True
+        return [self.cells[cell] for cell in seen]

@@ -24,6 +24,7 @@ class Playback:
         self._start = Stepper(self.compilation.start, starter, is_start=True)
         self._step = Stepper(step or self.compilation.step, supervisor)
         self._painter: Stepper | None = None
+        self._snapshot: tuple[State, Snapshot] | None = None
 
     def stepper(self, source: State | None) -> Stepper:
         """No source stands for the constructor."""
@@ -45,7 +46,9 @@ class Playback:
             yield state
 
     def snapshot(self, state: State) -> Snapshot:
-        return Snapshot(self.compilation.shape, self.compilation.step, state)
+        if self._snapshot is None or self._snapshot[0] != state:  # a step asks for the one that the last has ended in
+            self._snapshot = state, Snapshot(self.compilation.shape, self.compilation.step, state)
+        return self._snapshot[1]
 
     def is_deadlock(self, state: State) -> bool:
         return self._step.is_dropped(self._step.begin(state))

@@ -40,6 +40,13 @@ class Composite(NamedTuple):
 Value = Primitive | Constant | Same | Composite | str | None
 
 
+class _Constants(NamedTuple):
+    """Of a cell."""
+
+    values: dict[Member, Value]
+    hidden: frozenset[str | int]
+
+
 def member_path(owner: str, key: str | int) -> str:
     return f"{owner}[{key}]" if isinstance(key, int) else f"{owner}.{key}" if owner else key
 
@@ -51,21 +58,38 @@ class Snapshot:
         self._shape, self._index, self._state = shape, program.state_index, state
         self.paths = {shape.root: "this"}
         self.places = {shape.root: "this"}  # of records too, which are never shown as shared
-        self.root = Composite(shape.cells[shape.root].class_name, False, {}, shape.fixed_statics)
+        hidden = self._constants(STATIC_CELL).hidden | self._constants(shape.root).hidden
+        self.root = Composite(shape.cells[shape.root].class_name, False, {}, hidden)
         self._waiting = deque([(shape.root, self.root, ""), (STATIC_CELL, self.root, "")])
         while self._waiting:
             cell, composite, path = self._waiting.popleft()
-            size = shape.cells[cell].size
+            if cell == STATIC_CELL:
+                self._statics()
+                continue
+            size, fixed = shape.cells[cell].size, self._constants(cell).values
             for member in shape.cells[cell].members[: self._number(size) if size else None]:
-                if (
-                    cell == STATIC_CELL
-                    and member.value.is_const
-                    and member.value.value in shape.constants
-                    and not member.type
-                ):
-                    self._enum_fields(member, member.value.value)
+                if member in fixed:
+                    composite.members[member.name] = fixed[member]
                 elif not member.is_constant:
-                    composite.members[member.name] = self._value(member, member_path(path, member.name))
+                    composite.members[member.name] = self._value(member, path)
+
+    def _constants(self, cell: int) -> _Constants:
+        """Tables that never change are most of some models, and the same in every snapshot."""
+        shape = self._shape
+        if cell not in shape.shown:
+            members = [each for each in shape.cells[cell].members if not each.is_constant]
+            values = {each: self._value(each, "") for each in members if each.type and each.value.is_const}
+            hidden = shape.unchanging(cell) if shape.cells[cell].size is None else frozenset()
+            shape.shown[cell] = _Constants(values, hidden)
+        found: _Constants = shape.shown[cell]
+        return found
+
+    def _statics(self) -> None:
+        for member in self._shape.cells[STATIC_CELL].members:
+            if member.value.is_const and member.value.value in self._shape.constants and not member.type:
+                self._enum_fields(member, member.value.value)
+            elif not member.is_constant:
+                self.root.members[member.name] = self._value(member, "")
 
     def _enum_fields(self, member: Member, cell: int) -> None:
         """An enum constant is part of the state only if it has fields that can change."""
@@ -79,7 +103,7 @@ class Snapshot:
             return self._state[self._index[value]]
         return value.value if value.is_const else sum(map(self._number, value.args))
 
-    def _value(self, member: Member, path: str) -> Value:
+    def _value(self, member: Member, owner: str) -> Value:
         shape, raw = self._shape, self._number(member.value)
         if member.type:
             is_bits = member.value.sort is DOUBLE and not member.value.is_const
@@ -92,11 +116,11 @@ class Snapshot:
             return Same(self.paths[raw])
         cell = shape.cells[raw]
         if cell.kind is Kind.BOX:
-            return self._value(cell.members[0], path)
-        self.places.setdefault(raw, path)
+            return self._value(cell.members[0], owner)
+        self.places.setdefault(raw, path := member_path(owner, member.name))
         if cell.kind is not Kind.VALUE:
             self.paths[raw] = path
-        composite = Composite(cell.class_name, cell.size is not None, {})
+        composite = Composite(cell.class_name, cell.size is not None, {}, self._constants(raw).hidden)
         self._waiting.append((raw, composite, path))
         return composite
 

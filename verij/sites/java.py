@@ -168,7 +168,7 @@ def _segment_fields(segments: list[Segment], plan: Plan, names: _Names) -> Itera
     two_way = plan.two_way_segments
     for each in segments:
         data = f"{rows[each.x]}, {columns[each.y]}, {each.capacity}, {_numbers(each.length, each.speed)}"
-        yield f"final Segment {names[each]} = segment({data}){'.twoWay()' if each in two_way else ''};"
+        yield f"final Segment {names[each]} = {'twoWaySegment' if each in two_way else 'segment'}({data});"
 
 
 def _numbers(*numbers: Decimal) -> str:

@@ -33,9 +33,10 @@ final class Fields {
         return values;
     }
 
-    /** The model's own classes, and the library's channels and timers. */
+    /** The model's own classes, and the library's channels, timers and sites. */
     private static boolean hasModelState(Class<?> type) {
-        return type.getClassLoader() instanceof Instance || type.getPackageName().equals("verij") && !type.isEnum();
+        boolean isLibrary = List.of("verij", "verij.sites").contains(type.getPackageName());
+        return type.getClassLoader() instanceof Instance || isLibrary && !type.isEnum();
     }
 
     /** The static fields of the classes loaded so far that have a name like this, with or without their class's. */

@@ -17,8 +17,16 @@ public final class Routes {
     private final List<Segment> segments = new ArrayList<>();
     private final List<Integer> nexts = new ArrayList<>();
     private final List<Integer> detours = new ArrayList<>();
+    private final List<Integer> earlierOnSegment = new ArrayList<>();
+    // For each segment
+    private final List<Integer> lastWaypoints = new ArrayList<>();
 
     Routes() {
+    }
+
+    /** For one more segment. */
+    void makeRoom() {
+        lastWaypoints.add(NONE);
     }
 
     /** Adds the route between the places on the first and the last of these segments. */
@@ -75,6 +83,7 @@ public final class Routes {
         }
         starts.add(segments.size());
         for (int i = from; i < to; i++) {
+            earlierOnSegment.add(lastWaypoints.set(way[i].number, segments.size()));
             segments.add(way[i]);
             nexts.add(i + 1 < to ? segments.size() : last);
             detours.add(NONE);
@@ -82,7 +91,16 @@ public final class Routes {
     }
 
     private int find(int route, Segment segment) {
-        for (int waypoint = starts.get(route); waypoint != NONE; waypoint = next(waypoint)) {
+        int first = starts.get(route), end = route + 1 < starts.size() ? starts.get(route + 1) : segments.size();
+        int found = NONE;
+        // Far fewer routes pass a segment than a route has segments.
+        for (int each = lastWaypoints.get(segment.number); each >= first; each = earlierOnSegment.get(each)) {
+            found = each < end ? each : found;
+        }
+        if (found != NONE) {
+            return found;
+        }
+        for (int waypoint = first; waypoint != NONE; waypoint = next(waypoint)) {
             if (segment(waypoint) == segment) {
                 return waypoint;
             }

@@ -11,20 +11,18 @@ public final class Segment {
     /** What is here, or null. */
     Place place;
     /** Whether machines drive both ways between it and a neighbour. */
-    boolean isLane;
+    final boolean isLane;
+    /** Its place among the site's segments. */
+    final int number;
 
-    Segment(int row, int column, int capacity, double length, double speed) {
+    Segment(int number, int row, int column, int capacity, double length, double speed, boolean isLane) {
+        this.number = number;
+        this.isLane = isLane;
         x = row;
         y = column;
         this.capacity = capacity;
         this.length = length;
         this.speed = speed;
-    }
-
-    /** Says that machines drive both ways between this segment and a neighbour, for {@link Hold#AT_LANES}. */
-    public Segment twoWay() {
-        isLane = true;
-        return this;
     }
 
     boolean isParking() {

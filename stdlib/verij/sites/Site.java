@@ -31,8 +31,17 @@ public abstract class Site {
 
     /** Adds a segment: its cell in pictures, how many machines it admits, its metres, and its speed limit. */
     protected final Segment segment(int row, int column, int capacity, double length, double speed) {
-        Segment segment = new Segment(row, column, capacity, length, speed);
+        return added(new Segment(segments.size(), row, column, capacity, length, speed, false));
+    }
+
+    /** Adds a segment between which and a neighbour machines drive both ways, for {@link Hold#AT_LANES}. */
+    protected final Segment twoWaySegment(int row, int column, int capacity, double length, double speed) {
+        return added(new Segment(segments.size(), row, column, capacity, length, speed, true));
+    }
+
+    private Segment added(Segment segment) {
         segments.add(segment);
+        routes.makeRoom();
         return segment;
     }
 

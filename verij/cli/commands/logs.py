@@ -31,8 +31,10 @@ _READING = _all_of(
     click.option("--time", metavar="COLUMN", help='The time column; "" for none.  [default: Time, Timestamp or t]'),
     click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, if the log hides it."),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
-    click.option("--timeout", type=float, metavar="SECONDS", callback=options._seconds, help="Stop after this long."),
-    click.option("--memory", metavar="SIZE", callback=options._size, help="Stop at this much memory."),
+    click.option(
+        "--timeout", type=float, metavar="SECONDS", callback=options.read_seconds, help="Stop after this long."
+    ),
+    click.option("--memory", metavar="SIZE", callback=options.read_size, help="Stop at this much memory."),
 )
 _PLATOON = _all_of(
     click.option("--settings", type=options.FILE, help="A TOML file with column names, thresholds and modes."), _READING
@@ -45,7 +47,9 @@ _PLATOON = _all_of(
 @click.option("--complete", is_flag=True, help="The log is the whole run: G holds if no row violates it.")
 @click.option("--model", type=options.FILE, help="Let the columns answer this model's labelled choices, a row a step.")
 @click.option("--skip-empty", is_flag=True, help="Leave out the rows in which the model meets an empty cell.")
-@click.option("-D", "defines", multiple=True, metavar="NAME=VALUE", callback=options._defines, help="Set a parameter.")
+@click.option(
+    "-D", "defines", multiple=True, metavar="NAME=VALUE", callback=options.read_defines, help="Set a parameter."
+)
 @click.option("--main", metavar="CLASS", help="The model class, if several have transition().")
 @_READING
 def monitor(logs: tuple[Path, ...], formulas: tuple[str, ...], model: Path | None, **given: Any) -> None:
