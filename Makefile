@@ -15,6 +15,7 @@ lint: .venv/tools-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -13,7 +13,7 @@ from verij.logic.reading import read_condition
 from verij.model import Model
 from verij.program.graph import Fail
 from verij.program.operators import to_bits
-from verij.simulation.values import Composite, Constant, Primitive, Same, Snapshot, member_path
+from verij.program.values import Composite, Constant, Primitive, Same, Snapshot, member_path
 from verij.syntax.sources import STDLIB
 
 Judgement = namedtuple("Judgement", "states errors deadlocks rejection")

@@ -1,7 +1,8 @@
 """The manual runs as it is written.
 
 On each page, a block opened with ```java title=PATH is written to that file, and the commands of each ```console block
-must print what follows them, where `...` stands for any text. Its ```python blocks run as one program.
+must print what follows them, where `...` stands for any text. The commands that take minutes are in ```sh blocks, and
+run at a smaller size. Its ```python blocks run as one program.
 """
 
 import os
@@ -15,6 +16,8 @@ from commands import ROOT
 
 _PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "examples").rglob("*.md"))]
 _BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.M | re.S)
+_SIZES = {"0.1:0.002 --runs 500": "0.1:0.2 --runs 50", "record.sh logs": "record.sh logs 0:0 0.6"}
+_SMALLER = re.compile("|".join(map(re.escape, _SIZES)))
 
 
 def _name(page):
@@ -41,6 +44,13 @@ def test_commands_print_what_the_page_says(page, tmp_path, request, monkeypatch)
             (tmp_path / title).write_text(text)
         elif language == "python":
             exec(compile(text, _name(page), "exec"), names)
+        for command in re.findall(r"^(?:verij|sh) .*", text, re.M) if language == "sh" else ():
+            if "--scheduler" not in command:  # a cluster has a test of its own
+                smaller = _SMALLER.sub(lambda found: _SIZES[found[0]], command)
+                ran = subprocess.run(
+                    smaller, shell=True, cwd=tmp_path, env=environment, capture_output=True, timeout=200
+                )
+                assert ran.returncode in (0, 1) and not ran.stderr, f"$ {smaller}\n{ran.stderr.decode()}"
         for entry in re.split(r"^\$ ", text, flags=re.M)[1:] if language == "console" else ():
             command, expected = re.split(r"(?<!\\)\n", entry, maxsplit=1)
             if command.startswith("java"):

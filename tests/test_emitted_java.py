@@ -12,8 +12,8 @@ from judge import compile_java
 from verij.model import Model
 from verij.program.graph import Choose, Drop
 from verij.simulation.playback import Playback
-from verij.synthesis.storage import load_supervisor
-from verij.synthesis.supervisor import supervised_set
+from verij.strategies.storage import load_supervisor
+from verij.strategies.supervisor import supervised_set
 
 _ARITHMETIC = r"""import verij.*;
 @Objective(safe = "level < 9 && !note.equals(\"*/ \\\\u000a\") &&\n true")

@@ -11,12 +11,12 @@ from commands import CASES, ROOT, answer, defines
 from verij.diagrams.portable import diagram_of, sampled
 from verij.model import Model
 from verij.program.graph import Chooser
+from verij.program.values import Composite, Constant, Primitive, member_path
 from verij.simulation.execution import Execution
 from verij.simulation.playback import Playback
 from verij.simulation.stepper import Prospect
-from verij.simulation.values import Composite, Constant, Primitive, member_path
-from verij.synthesis.storage import load_supervisor
-from verij.synthesis.supervisor import supervised_set
+from verij.strategies.storage import load_supervisor
+from verij.strategies.supervisor import supervised_set
 
 _NAME = re.compile(r'old\([^ ]*\)|"[^"]*"(?:#\d+)?|[A-Za-z][\w.\[\]]*(?:\(\))?')
 

@@ -8,7 +8,7 @@ import pexpect
 import pytest
 from commands import HIGHWAY, PROGRAM, answer, refusal
 
-_HUGE = ["states", str(HIGHWAY), "-D", "LENGTH=40"]
+_HUGE = ["states", str(HIGHWAY), "-D", "LENGTH=24"]
 
 
 @pytest.mark.parametrize(

@@ -225,7 +225,9 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(write_model,
 
     def both(*words):
         command = [*PROGRAM, *map(str, words), "--scheduler", client.scheduler.address]
-        remote = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE)
+        remote = subprocess.Popen(
+            command, cwd=tmp_path, stdout=subprocess.PIPE, env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+        )
         if victim.poll() is None:
             (address,) = (key for key, each in client.scheduler_info()["workers"].items() if each["name"] == "a")
             _until(lambda: client.processing().get(address), "a job for the worker")

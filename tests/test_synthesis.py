@@ -6,7 +6,7 @@ import pytest
 from commands import CASES, HIGHWAY, ROOT, answer, defines, properties, refusal, run
 
 from verij.model import Model
-from verij.synthesis.storage import load_supervisor
+from verij.strategies.storage import load_supervisor
 from verij.synthesis.verification import verify
 
 _NIM = ROOT / "examples" / "nim"

@@ -15,7 +15,7 @@ from verij.errors import Refusal, Source
 from verij.explicit.scalar import Runner
 from verij.program.graph import Fail, Outgrown, Program
 from verij.program.text import render
-from verij.simulation.values import Snapshot, leaves, value_text
+from verij.program.values import Snapshot, leaves, value_text
 from verij.space import RegionFails
 from verij.syntax.sources import model_sources
 from verij.syntax.tokens import tokenize

@@ -25,7 +25,8 @@ from verij.logic.preparing import prepared, refuse_counted_steps
 from verij.logic.reading import Property, read_fairness, read_property
 from verij.model import Model
 from verij.simulation.trace import Trace
-from verij.synthesis.supervisor import Supervisor, closed_loop
+from verij.strategies.supervisor import Supervisor
+from verij.synthesis.closing import closed_loop
 
 T = TypeVar("T")
 _NO_DEADLOCK = Property(Not(Exists(Until(TRUE, DEADLOCK))), [])

@@ -21,8 +21,8 @@ from verij.logic.reading import read_property
 from verij.model import Model
 from verij.program.graph import Chooser
 from verij.simulation.trace import Trace
+from verij.strategies.supervisor import Supervisor
 from verij.synthesis.closing import PartialSupervisor
-from verij.synthesis.supervisor import Supervisor
 from verij.workers import Workers
 
 STEPS = 10_000  # of a run, for a formula without a bound

@@ -6,13 +6,14 @@ import numpy as np
 
 from verij.diagrams.portable import Plan
 from verij.errors import Refusal
-from verij.explicit.graphs import ExplicitExtension, Mask
+from verij.explicit.graphs import ExplicitExtension
 from verij.explicit.process import ListedProcess
 from verij.logic.formulas import Comparison, Expectation, Filter, Formula, Probability
-from verij.markov.measures import Measures
-from verij.markov.paths import Goal
+from verij.logic.goals import Goal
+from verij.logic.measures import Measures
 from verij.markov.qualitative import Reaching
 from verij.program.graph import State
+from verij.sparse.graphs import Mask
 from verij.sparse.likeliest import likeliest
 from verij.sparse.policies import missing, optimal_rows
 from verij.sparse.structure import Structure

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verij.logic.formulas import Comparison, Constant, Filter, Formula, is_qualitative
+from verij.logic.measures import FINEST, Measures
 from verij.markov.bounds import Bounds, Interval, Undecided
-from verij.markov.measures import FINEST, Measures
+from verij.program.values import leaves
 from verij.simulation.playback import Playback
-from verij.simulation.values import leaves
 
 MAX_LISTED = 100
 # The fields of a state, by their paths.

@@ -20,14 +20,14 @@ from verij.model import Model
 from verij.program.graph import Done, Outgrown, State
 from verij.program.labels import constant_names, labelled
 from verij.program.passes import assemble, bare
+from verij.program.values import Composite, Primitive, leaves
 from verij.simulation.playback import Playback
 from verij.simulation.trace import Watched
-from verij.simulation.values import Composite, Primitive, leaves
 from verij.simulation.watches import Column, Reading, Watches
 from verij.space import Space
+from verij.strategies.supervisor import Supervisor, supervised_set
 from verij.synthesis.closing import loaded_ranks
 from verij.synthesis.goals import Goal
-from verij.synthesis.supervisor import Supervisor, supervised_set
 
 _EDGES_A_NODE = 10
 

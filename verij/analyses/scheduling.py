@@ -9,15 +9,15 @@ import numpy as np
 from verij.analyses.explaining import optimal_plans, query_of
 from verij.diagrams.portable import Plan
 from verij.errors import LimitReached, Refusal
-from verij.explicit.graphs import Mask
 from verij.explicit.process import ListedProcess
 from verij.explicit.space import ExplicitSpace
 from verij.logic.formulas import Expectation, Formula, Probability
+from verij.logic.measures import FINEST, Measures
 from verij.markov.bounds import Bounds
-from verij.markov.measures import FINEST, Measures
 from verij.model import Model
 from verij.space import Ranks
-from verij.synthesis.supervisor import Supervisor, supervisor_of
+from verij.sparse.graphs import Mask
+from verij.strategies.supervisor import Supervisor, supervisor_of
 
 
 def scheduled_query(formulas: list[Formula]) -> Probability | Expectation:

@@ -10,10 +10,10 @@ from verij.limits import watch
 from verij.model import Model
 from verij.program.graph import Choose, Chooser
 from verij.simulation.trace import Trace
+from verij.strategies.supervisor import Supervisor, supervised_set, supervisor_of
 from verij.synthesis.defeat import Defeat, defeat_of, opponent_of
 from verij.synthesis.game import Game
 from verij.synthesis.goals import Goal
-from verij.synthesis.supervisor import Supervisor, supervised_set, supervisor_of
 
 if TYPE_CHECKING:
     from verij.synthesis.guards import Description, Effort, Guards

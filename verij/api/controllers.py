@@ -12,8 +12,8 @@ from verij.api.runs import Trace
 from verij.errors import Refusal
 from verij.reports import results
 from verij.reports.synthesis import hint_lines, synthesis_json, synthesis_lines
-from verij.synthesis.storage import load_supervisor, save_supervisor
-from verij.synthesis.supervisor import Supervisor
+from verij.strategies.storage import load_supervisor, save_supervisor
+from verij.strategies.supervisor import Supervisor
 
 if TYPE_CHECKING:
     from verij.reports.findings import Findings

@@ -10,13 +10,13 @@ import click
 from verij.api.arguments import File, limited, require, writable
 from verij.api.result import Origin, Result
 from verij.files import write_text
+from verij.program.values import Primitive, Value, leaves
 from verij.reports import traces
 from verij.reports.columns import log_text, watch_lines
 from verij.simulation import trace as recorded
 from verij.simulation.itf import Recording, save_trace, step_json
 from verij.simulation.modes import random_run, replay
 from verij.simulation.simulator import Simulator
-from verij.simulation.values import Primitive, Value, leaves
 from verij.simulation.watches import add_pictures
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from verij.reports.synthesis import loss_text
 from verij.reports.traces import answer_text, choice_title
 from verij.simulation.simulator import Simulator
 from verij.simulation.trace import Answer
+from verij.strategies.supervisor import Supervisor
 from verij.synthesis.defeat import Loss, loss_at
 from verij.synthesis.goals import Goal
-from verij.synthesis.supervisor import Supervisor
 
 
 class Referee:

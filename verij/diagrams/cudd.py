@@ -233,8 +233,11 @@ class _Stopper:
     def __init__(self) -> None:
         self.deadline = self.patience = float("inf")
         self.reason: Exception | None = None
+        self.is_off = False
 
     def __call__(self, _: object) -> bool:
+        if self.is_off:
+            return False
         try:
             watch().poll()
         except (LimitReached, Overtaken) as reason:
@@ -290,7 +293,9 @@ class Manager:
             raise self._stopper.reason
 
     def new_variable(self, level: int) -> int:
+        self._stopper.is_off = True  # the bits of a slot come all or not at all
         node = self.cudd.bddNewVarAtLevel(self.pointer, level)
+        self._stopper.is_off = False
         if not node:
             raise watch().out_of_memory()
         self.variables.append(Bdd(self, node, owner=True))

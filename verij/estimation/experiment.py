@@ -21,9 +21,9 @@ from verij.estimation.traps import Traps
 from verij.limits import watch
 from verij.logic.contexts import events_in
 from verij.logic.formulas import Expectation, Formula, Previous, Quantity, Since, Until, subformulas
+from verij.logic.goals import whole_steps
 from verij.logic.preparing import prepared, refuse_counted_steps
 from verij.logic.reading import read_property
-from verij.markov.paths import whole_steps
 from verij.model import Model
 from verij.program.expressions import Expr
 from verij.program.graph import Assign, Chooser, Note, Program
@@ -33,7 +33,7 @@ from verij.program.weights import weighed
 from verij.simulation.playback import Playback
 from verij.simulation.simulator import Simulator
 from verij.simulation.trace import Trace
-from verij.synthesis.supervisor import Supervisor, supervised_set
+from verij.strategies.supervisor import Supervisor, supervised_set
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from verij.explicit.batch import Run
-from verij.explicit.graphs import StepGraph
 from verij.limits import watch
 from verij.program.operators import Column
+from verij.sparse.graphs import StepGraph
 
 _ERROR = -1
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from verij.diagrams.portable import SIGN, CodedSet, StoredRanks
-from verij.explicit.graphs import Mask
 from verij.explicit.matrix import FAR, Builder, Steps
 from verij.explicit.process import ListedProcess, ListedStates
 from verij.explicit.space import ExplicitSpace
@@ -18,6 +17,7 @@ from verij.program.graph import Program
 from verij.program.operators import DOUBLE, Column
 from verij.program.weights import weighed
 from verij.space import Region, Space
+from verij.sparse.graphs import Mask
 
 
 class Listing:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from verij.explicit.graphs import ExplicitExtension, ExplicitGraph, Mask, StepGraph
+from verij.explicit.graphs import ExplicitExtension, ExplicitGraph
 from verij.explicit.matrix import Steps
 from verij.explicit.store import StateStore
 from verij.explicit.weighing import Weighing, WeighingRunner
@@ -22,6 +22,7 @@ from verij.space import Move, RegionFails, raise_if_unanswerable
 from verij.sparse import equations as solving
 from verij.sparse.equations import Earnings, padded
 from verij.sparse.exactness import is_exact
+from verij.sparse.graphs import Mask, StepGraph
 from verij.sparse.lumping import Lumping
 from verij.sparse.products import product_of, rearranged
 from verij.sparse.structure import Structure

@@ -10,13 +10,14 @@ from verij.diagrams.portable import CodedSet, StoredRanks
 from verij.explicit.batch import BatchRunner
 from verij.explicit.coding import coded_rows
 from verij.explicit.edges import Edges
-from verij.explicit.graphs import ExplicitExtension, ExplicitGraph, Mask, StepGraph
+from verij.explicit.graphs import ExplicitExtension, ExplicitGraph
 from verij.explicit.store import StateStore
 from verij.explicit.table import RowTable
 from verij.program.expressions import Expr
 from verij.program.graph import Node, Program, State
 from verij.program.operators import Column
 from verij.space import Decisions, Force, Ranks, Region, Task
+from verij.sparse.graphs import Mask, StepGraph
 
 
 def _edges(store: StateStore, task: Task, step: Program, expanded: int) -> Edges:

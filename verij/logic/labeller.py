@@ -30,7 +30,7 @@ from verij.markov.process import Numerics, Process
 from verij.space import Extension, Force, Graph, S
 
 if TYPE_CHECKING:
-    from verij.markov.measures import Measures
+    from verij.logic.measures import Measures
 
 # Gives those of some states in which a formula without structure holds: an atom, or what an extension remembers.
 Leaves = Callable[[Formula, S], S]
@@ -73,7 +73,7 @@ class Labeller(Generic[S]):
 
     @cached_property
     def measures(self) -> "Measures[S, Any]":
-        from verij.markov.measures import Measures
+        from verij.logic.measures import Measures
 
         assert self.numerics is not None
         return Measures(self.numerics, self.states)

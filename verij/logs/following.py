@@ -16,8 +16,8 @@ from verij.model import Model
 from verij.program.expressions import Slot
 from verij.program.graph import Choose, Done, Drop, Fail, Node, Note, Outgrow, State
 from verij.program.operators import BOOL, DOUBLE, DTYPE, REF, Column, to_bits
+from verij.program.values import Primitive, Snapshot, Value, leaves, value_text
 from verij.simulation.playback import text_at
-from verij.simulation.values import Primitive, Snapshot, Value, leaves, value_text
 from verij.space import raise_if_unanswerable
 
 _STEP = 3  # the key of what each row has done, beside those of `observed_rows`

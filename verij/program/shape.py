@@ -53,7 +53,7 @@ class Shape:
         return {}
 
     def unchanging(self, cell: int) -> frozenset[str | int]:
-        """The fields that are not worth showing: static ones, or the library's tables, in which nothing ever changes."""
+        """The fields not worth showing: static ones and the library's tables, in which nothing ever changes."""
         behind = {each.name: self._fixed_cells(each.value) for each in self.cells[cell].members}
         if cell == STATIC_CELL:
             return frozenset(name for name, cells in behind.items() if cells is not None)

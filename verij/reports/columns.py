@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from verij.program.values import Constant, Primitive, leaves, value_text
 from verij.reports.spreadsheets import Cell, csv_text
 from verij.reports.style import faint, plain, strong
 from verij.simulation.trace import Step, Thrown, Trace, Watched
-from verij.simulation.values import Constant, Primitive, leaves, value_text
 
 
 def watched_text(value: Watched) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from verij.markov.bounds import Interval
+from verij.program.values import value_text
 from verij.reports.style import counted, plain
 from verij.reports.traces import value_json
-from verij.simulation.values import value_text
 
 if TYPE_CHECKING:
     from verij.analyses.measuring import Fields, Measurement

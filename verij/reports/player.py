@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from verij.limits import watch
 from verij.model import Model
+from verij.program.values import Composite, Primitive, leaves
 from verij.reports.columns import watched_text
 from verij.reports.markup import Content, tag
 from verij.reports.page import line_id
@@ -20,7 +21,6 @@ from verij.reports.svg_charts import chart_svg
 from verij.reports.traces import answer_text, choice_title, ending_lines, note_lines, step_remark
 from verij.simulation.chart import chart_of
 from verij.simulation.trace import Mark, Step, Trace, Watched
-from verij.simulation.values import Composite, Primitive, leaves
 
 T = TypeVar("T", bound=Hashable)
 _MAX_CHARTED = 2000  # sends, receives and timer events

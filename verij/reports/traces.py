@@ -5,13 +5,13 @@ from typing import Any
 
 from verij.program.graph import Chooser
 from verij.program.text import java_text
+from verij.program.values import Composite, Constant, Primitive, Same, Value, leaves, member_path, value_text
 from verij.reports.columns import watch_lines
 from verij.reports.diagnostics import excerpt
 from verij.reports.pictures import picture_lines
 from verij.reports.style import bad, faint, plain, strong
 from verij.simulation.itf import step_json
 from verij.simulation.trace import Choice, ModelError, Step, Thrown, Trace, Watched
-from verij.simulation.values import Composite, Constant, Primitive, Same, Value, leaves, member_path, value_text
 
 _INLINE_WIDTH = 90
 _FIRST_SHOWN, _LAST_SHOWN = 20, 30  # steps of a long trace

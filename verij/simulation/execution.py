@@ -9,11 +9,11 @@ from verij.explicit.scalar import Values
 from verij.program.graph import Choose, Done, Fail, Note, State
 from verij.program.operators import DOUBLE
 from verij.program.text import Text, java_text
+from verij.program.values import Snapshot
 from verij.simulation.playback import Playback, text_at
 from verij.simulation.recorder import TrafficRecorder
 from verij.simulation.stepper import Point
 from verij.simulation.trace import Answer, Choice, ModelError, Step
-from verij.simulation.values import Snapshot
 
 
 class Execution:

@@ -7,8 +7,8 @@ from verij.errors import Refusal
 from verij.files import read_json, require_version, write_json
 from verij.model import Model
 from verij.program.text import java_text
+from verij.program.values import Composite, Constant, Primitive, Same, Value
 from verij.simulation.trace import Answer, Choice, Step, Trace
-from verij.simulation.values import Composite, Constant, Primitive, Same, Value
 
 VERSION = 1
 

@@ -8,9 +8,9 @@ from verij.explicit.scalar import Runner, Values, blank_state
 from verij.model import Model
 from verij.program.graph import Fail, Note, Outgrown, Program, State
 from verij.program.text import Text, render
+from verij.program.values import Snapshot
 from verij.simulation.stepper import Stepper
 from verij.simulation.trace import Mark, Step
-from verij.simulation.values import Snapshot
 from verij.space import RegionFails
 
 

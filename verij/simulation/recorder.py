@@ -7,8 +7,8 @@ from verij.program.graph import Note
 from verij.program.operators import REF
 from verij.program.shape import Shape
 from verij.program.text import Text, render
+from verij.program.values import Snapshot
 from verij.simulation.trace import Party, Step, Traffic
-from verij.simulation.values import Snapshot
 
 
 class _Reference(int):

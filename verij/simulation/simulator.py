@@ -16,7 +16,7 @@ from verij.simulation.stepper import Stepper
 from verij.simulation.trace import Answer, Choice, ModelError, Step, Trace
 from verij.simulation.watches import Watches
 from verij.space import RegionFails
-from verij.synthesis.supervisor import Supervisor, supervised_set
+from verij.strategies.supervisor import Supervisor, supervised_set
 
 T = TypeVar("T")
 FORBIDDEN = "the controller forbids it"

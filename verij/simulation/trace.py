@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from verij.errors import Position
 from verij.program.graph import Chooser
-from verij.simulation.values import Composite, Value
+from verij.program.values import Composite, Value
 
 Answer = bool | int | float
 

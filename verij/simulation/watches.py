@@ -17,10 +17,10 @@ from verij.program.graph import Branch, Done, Drop, Fail, Node, Note, Outgrown, 
 from verij.program.labels import is_named
 from verij.program.passes import assemble, bare
 from verij.program.text import java_value
+from verij.program.values import Constant, Primitive
 from verij.simulation.playback import Playback, text_at
 from verij.simulation.stepper import Stepper
 from verij.simulation.trace import Thrown, Trace, Watched
-from verij.simulation.values import Constant, Primitive
 from verij.syntax import nodes
 from verij.syntax.parser import parse_expression
 

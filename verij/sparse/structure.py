@@ -5,11 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from verij.explicit.graphs import StepGraph
 from verij.program.operators import Column
+from verij.sparse.graphs import NEVER, StepGraph
 from verij.sparse.transitions import Matrix, Transitions
-
-_NEVER = np.iinfo(np.int32).max
 
 
 class Structure:
@@ -42,13 +40,13 @@ class Structure:
         `taken` gets, for each vertex that is added, the row that brings it nearer.
         """
         of = self._transitions
-        need = np.where(within, 1, _NEVER).astype(np.int32)
+        need = np.where(within, 1, NEVER).astype(np.int32)
         if of.starts is None:
-            need[slice(0) if usable is None else ~usable] = _NEVER
+            need[slice(0) if usable is None else ~usable] = NEVER
         else:
             counts = np.bincount(of.owners if usable is None else of.owners[usable], minlength=of.vertices)
             need = np.where(needs_all & within, np.maximum(counts, 1), need).astype(np.int32)
-            rows = np.ones(of.rows, np.int32) if usable is None else np.where(usable, 1, _NEVER).astype(np.int32)
+            rows = np.ones(of.rows, np.int32) if usable is None else np.where(usable, 1, NEVER).astype(np.int32)
             need = np.concatenate((need, rows))
         seeds, parents = np.flatnonzero(targets), None if taken is None else np.full(len(need), -1, np.int32)
         need[seeds] = 0

@@ -14,6 +14,7 @@ from verij.program.graph import Choose, Done, Fail
 from verij.program.passes import assemble
 from verij.simulation.stepper import Point, Stepper
 from verij.space import Failure, Force, Ranks, Space
+from verij.strategies.supervisor import Supervisor, supervised_set
 
 
 class PartialSupervisor(UserWarning):
@@ -24,6 +25,16 @@ class PartialSupervisor(UserWarning):
 def loaded_ranks(space: Space[Any], strategy: StoredRanks) -> Ranks[Any]:
     inside = space.satisfying(strategy, space.states)
     return Ranks(inside, [space.satisfying(each, inside) for each in strategy.bit_sets()], strategy.greatest)
+
+
+def closed_loop(
+    model: Model, supervisor: Supervisor, engine: str, notes: Collection[str] = ()
+) -> tuple[Explored, StoredRanks]:
+    """Past a goal that has been reached, the closed loop may hold any state, and may have an error."""
+    strategy = supervised_set(model, supervisor)
+    if strategy.plans is not None:  # the matrix leaves out what a scheduler does not choose
+        return explore(model, engine, strategy, notes), strategy
+    return close(model, strategy, "reach" in supervisor.goal, engine, notes), strategy
 
 
 def close(model: Model, strategy: StoredRanks, is_reaching: bool, engine: str, notes: Collection[str]) -> Explored:

@@ -12,8 +12,8 @@ from verij.simulation.playback import Playback
 from verij.simulation.replay import replayed
 from verij.simulation.stepper import Prospect, SearchTooLong, Stepper
 from verij.simulation.trace import Trace
+from verij.strategies.supervisor import Supervisor, supervised_set, supervisor_of
 from verij.synthesis.game import Game
-from verij.synthesis.supervisor import Supervisor, supervised_set, supervisor_of
 
 _PATIENCE = 400_000  # values tried, over the whole play
 

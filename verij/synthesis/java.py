@@ -18,8 +18,8 @@ from verij.program.graph import Assign, Branch, Choose, Chooser, Program
 from verij.program.operators import BOOL, DOUBLE, REF, Column
 from verij.program.shape import NULL_CELL
 from verij.space import Decisions
+from verij.strategies.supervisor import Supervisor
 from verij.synthesis.java_code import comment, statements, stored, string_literal, too_large
-from verij.synthesis.supervisor import Supervisor
 from verij.synthesis.vocabulary import Field, Vocabulary
 
 HEADER = "// A supervisor, written by verij synth. Change the model and run that again, instead of editing this."

@@ -11,9 +11,9 @@ from verij.engines import explore
 from verij.limits import watch
 from verij.model import Model
 from verij.space import Ranks, Space
+from verij.strategies.supervisor import Supervisor, supervised_set
 from verij.synthesis.closing import loaded_ranks
 from verij.synthesis.goals import Goal
-from verij.synthesis.supervisor import Supervisor, supervised_set
 
 
 @dataclass

@@ -13,8 +13,8 @@ from verij.program.graph import Choose, Program
 from verij.program.operators import BOOL, REF, Column
 from verij.program.shape import NULL_CELL, Kind, Shape
 from verij.program.text import Text
-from verij.simulation.values import member_path
-from verij.synthesis.paths import Path, slot_paths
+from verij.program.values import member_path
+from verij.strategies.paths import Path, slot_paths
 from verij.synthesis.rules import BOOLEAN, PAIRED_MERIT, Feature
 
 OWN_VALUE = "value"

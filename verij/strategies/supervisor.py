@@ -1,11 +1,10 @@
 """A supervisor: the supervised states and their ranks, over field paths. What it allows follows from them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from verij.diagrams.portable import SIGN, Diagram, Plan, StoredRanks
-from verij.engines import Explored, explore
 from verij.errors import Refusal, stale
 from verij.limits import watch
 from verij.model import Model
@@ -13,8 +12,7 @@ from verij.program import build
 from verij.program.expressions import Expr, const
 from verij.program.operators import DOUBLE, REF, from_bits
 from verij.space import Ranks, Space
-from verij.synthesis.closing import close
-from verij.synthesis.paths import Observer, Path, pooled_classes, slot_paths, target_name
+from verij.strategies.paths import Observer, Path, pooled_classes, slot_paths, target_name
 
 
 @dataclass
@@ -120,13 +118,3 @@ def _bit(number: Expr, bit: int) -> Expr:
     if bit < 0:
         return build.less(number, zero)
     return build.equal(build.apply("and", build.apply("shr", number, const(number.sort, bit)), one), one)
-
-
-def closed_loop(
-    model: Model, supervisor: Supervisor, engine: str, notes: Collection[str] = ()
-) -> tuple[Explored, StoredRanks]:
-    """Past a goal that has been reached, the closed loop may hold any state, and may have an error."""
-    strategy = supervised_set(model, supervisor)
-    if strategy.plans is not None:  # the matrix leaves out what a scheduler does not choose
-        return explore(model, engine, strategy, notes), strategy
-    return close(model, strategy, "reach" in supervisor.goal, engine, notes), strategy

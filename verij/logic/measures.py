@@ -21,10 +21,10 @@ from verij.logic.formulas import (
     is_share,
     negated,
 )
+from verij.logic.goals import Goal, goal_of, whole_steps
 from verij.markov import queries
 from verij.markov.arithmetic import combined, compared
 from verij.markov.bounds import Bounds, Interval, Undecided, V
-from verij.markov.paths import Goal, goal_of, whole_steps
 from verij.markov.process import Lumped, Numerics, Process, Reward, not_finite
 from verij.markov.qualitative import Reaching, certain, possible
 from verij.space import Extension, Force, S

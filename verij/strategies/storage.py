@@ -10,7 +10,7 @@ import numpy as np
 from verij.diagrams.portable import Diagram, Plan
 from verij.errors import stale
 from verij.files import read_json, require_version, write_json
-from verij.synthesis.supervisor import Column, Supervisor
+from verij.strategies.supervisor import Column, Supervisor
 
 FORMAT, VERSION = "verij-controller", 1
 
