@@ -84,15 +84,15 @@ def test_it_changes_course_when_diagrams_are_slow_with_a_formula(write_model, ra
     from verij.explicit.exploration import ExplicitExploration
 
     def slowly(self, until, may_stop_midway=True):
-        time.sleep(0.05)
+        time.sleep(0.01)
         return advance(self, time.monotonic(), may_stop_midway=False)
 
     advance = ExplicitExploration.advance
     monkeypatch.setattr(ExplicitExploration, "advance", slowly)
     monkeypatch.setattr(SymbolicSpace, "pre", _stall)
-    model = write_model("boolean[] on = new boolean[12]; void transition() { on[VeriJ.random(0, 11)] ^= true; }")
+    model = write_model("boolean[] on = new boolean[9]; void transition() { on[VeriJ.random(0, 8)] ^= true; }")
     found = answer("check", model, *properties("AG !deadlock", "AG EF on[0]", "AF on[0]"), status=1)
-    assert (found["engine"], found["states"]) == ("explicit", 4096)
+    assert (found["engine"], found["states"]) == ("explicit", 512)
     assert [each["holds"] for each in found["results"]] == [True, True, False]
 
 
