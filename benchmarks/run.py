@@ -28,7 +28,7 @@ def parse_options():
     add = parser.add_argument
     add("words", nargs="*", help="pick the rows that have all of these in their feature, model, size or peer")
     add("--list", action="store_true", help="name the rows, and run nothing")
-    add("--engines", action="store_true", help="also time both engines, each for 3 times auto's time and a second")
+    add("--engines", action="store_true", help="also time both engines, each for as long as auto took")
     add("--no-peers", action="store_true", help="leave out SPIN, Storm and libFAUDES")
     add("--no-api", action="store_true", help="leave out the Python API")
     add(
@@ -77,7 +77,7 @@ class Measurement:
         if not (self.timing and self.row.has_engines):
             return [""]
         try:
-            timing, answer = self._verij(3 * self.timing.elapsed + 1, engine=name)
+            timing, answer = self._verij(self.timing.elapsed, engine=name)
         except Unfinished as reason:
             return [_describe(reason)]
         return [self._checked(f"{timing.seconds:.2f} s", answer)]

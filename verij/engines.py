@@ -34,7 +34,7 @@ class Explored:
     failure: Failure | None
     reached: set[Choose | Position]
     # When the other engine would be ready to take over, and what it has then.
-    rival: "tuple[Callable[[], bool], Callable[[], Explored]] | None" = None
+    rival: "tuple[Callable[[float], bool], Callable[[], Explored]] | None" = None
 
     @property
     def kind(self) -> str:

@@ -26,7 +26,7 @@ Turns = Iterator[Exploration[Any]]  # each engine after its turn; the last has f
 class Rival(NamedTuple):
     """The explicit engine, after the symbolic one has explored first. It may yet be the quicker with formulas."""
 
-    is_due: Callable[[], bool]  # whether it would be ready by now
+    is_due: Callable[[float], bool]  # whether it would be ready by now, had it needed so many times as long
     turns: Turns
 
 
@@ -104,7 +104,7 @@ class Race:
                         explicit.give_up()
                     yield from () if is_finished else (explicit, symbolic)
             if self._task.needs_edges and _fits(symbolic.found()):
-                self.rival = Rival(lambda: explicit.has_answer, alone(explicit))
+                self.rival = Rival(explicit.is_due, alone(explicit))
             yield symbolic
         except Overtaken:
             yield from alone(explicit)
@@ -138,5 +138,5 @@ class Race:
             yield runner
         if runner is symbolic and self._task.needs_edges and _fits(found[symbolic]):
             # Diagrams get about as long as listing would take, which at worst doubles the time. It speeds up later.
-            due = time.monotonic() + spent[explicit] * found[symbolic] / max(found[explicit], 1) / 2
-            self.rival = Rival(lambda: time.monotonic() > due, alone(explicit))
+            ended, needed = time.monotonic(), spent[explicit] * found[symbolic] / max(found[explicit], 1) / 2
+            self.rival = Rival(lambda times: time.monotonic() > ended + times * needed, alone(explicit))

@@ -29,6 +29,7 @@ from verij.strategies.supervisor import Supervisor
 from verij.synthesis.closing import closed_loop
 
 T = TypeVar("T")
+_WITH_EVENTS = 2.2  # times as long as exploring: for events, the explicit engine must run all steps again
 _NO_DEADLOCK = Property(Not(Exists(Until(TRUE, DEADLOCK))), [])
 
 
@@ -88,7 +89,7 @@ def check(
             refuse_counted_steps(everything)
         verdicts: list[Verdict] = []
         try:
-            with watch().beside(explored.rival[0] if explored.rival else bool):
+            with watch().beside(partial(explored.rival[0], _WITH_EVENTS if notes else 1) if explored.rival else bool):
                 return judged(explored, allowed, wishes, verdicts)
         except Overtaken:
             assert explored.rival is not None

@@ -29,6 +29,8 @@ class Background:
         self._figures[_FOUND] = exploration.found()
         self._forked = Forked(partial(_explored, exploration, self._figures), _parts(task))
         self._listed: Listed | None = None
+        self._began = time.monotonic()
+        self._seconds: float | None = None
 
     @property
     def depth(self) -> int:
@@ -50,6 +52,12 @@ class Background:
     def has_answer(self) -> bool:
         """A refusal is one, but running out of memory is not."""
         return self._forked.close.alive and self._forked.has_ended and bool(self._figures[_HAS_ANSWER])
+
+    def is_due(self, times: float) -> bool:
+        """Whether it has had its answer for long enough. The first call that finds one tells how long it took."""
+        if self._seconds is None and self.has_answer:
+            self._seconds = time.monotonic() - self._began
+        return self._seconds is not None and time.monotonic() >= self._began + times * self._seconds
 
     def give_up(self) -> None:
         self._forked.close()

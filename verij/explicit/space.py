@@ -12,7 +12,7 @@ from verij.explicit.coding import coded_rows
 from verij.explicit.edges import Edges
 from verij.explicit.graphs import ExplicitExtension, ExplicitGraph
 from verij.explicit.store import StateStore
-from verij.explicit.table import RowTable
+from verij.explicit.table import distinct_small_rows
 from verij.program.expressions import Expr
 from verij.program.graph import Node, Program, State
 from verij.program.operators import Column
@@ -123,17 +123,18 @@ class ExplicitSpace(ExplicitGraph):
 
     def labelled(self, step: Program) -> ExplicitExtension:
         """Each pair of a state and labels leads to the state's vertex, which now lies inside the step."""
-        steps, pairs = self._graph_of(step), RowTable(1 + len(step.labels))
-        initial, arrives = self.initial.numbers, steps.targets < steps.states
-        first = pairs.add([initial, *[np.zeros_like(initial)] * len(step.labels)])
-        arrivals = pairs.add([each[arrives].astype(np.int64) for each in (steps.targets, *steps.labels)])
-        origins, *memory = (word[: pairs.count] for word in pairs.words)
-        shift = pairs.count + 1
+        steps, initial = self._graph_of(step), self.initial.numbers
+        arrives = np.flatnonzero(steps.targets < steps.states)
+        columns = [np.append(initial, steps.targets.take(arrives))]
+        columns += [np.append(np.zeros(len(initial), each.dtype), each.take(arrives)) for each in steps.labels]
+        numbers, examples = distinct_small_rows(columns)
+        first, (origins, *memory) = numbers[: len(initial)], (each.take(examples).astype(np.int64) for each in columns)
+        shift = len(examples) + 1
         targets = steps.targets + shift
-        targets[arrives] = arrivals
+        targets[arrives] = numbers[len(initial) :]
         extended = StepGraph(
-            pairs.count,
-            np.concatenate((np.arange(pairs.count, dtype=np.int32), steps.sources + shift)),
+            len(examples),
+            np.concatenate((np.arange(len(examples), dtype=np.int32), steps.sources + shift)),
             np.concatenate((origins.astype(np.int32) + shift, targets)),
             np.zeros(steps.size + shift, np.bool_),
         )

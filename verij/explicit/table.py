@@ -1,5 +1,7 @@
 """A hash table of rows of words that numbers them in order of arrival: open addressing, in batches or singly."""
 
+import math
+
 import numpy as np
 
 from verij.limits import watch
@@ -131,3 +133,15 @@ def distinct_rows(words: list[Column]) -> tuple[Column, Column]:
     examples = np.empty(table.count, np.intp)
     examples[numbers] = np.arange(len(numbers))
     return numbers, examples
+
+
+def distinct_small_rows(columns: list[Column]) -> tuple[Column, Column]:
+    """The same for numbers from 0 on. If few rows are possible, each has its own place, and nothing is hashed."""
+    sizes = [int(each.max(initial=0)) + 1 for each in columns]
+    if math.prod(sizes) > 8 * len(columns[0]):
+        return distinct_rows([each.astype(np.int64) for each in columns])
+    places = np.ravel_multi_index(columns, sizes)
+    examples = np.full(math.prod(sizes), -1, np.int32)
+    examples[places] = np.arange(len(places), dtype=np.int32)
+    is_taken = examples >= 0
+    return (np.cumsum(is_taken, dtype=np.int32) - 1).take(places), examples[is_taken]
