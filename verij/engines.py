@@ -2,22 +2,24 @@
 
 import warnings
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from verij.checker.tree import Routine
 from verij.diagrams import cudd
-from verij.errors import Position, Refusal
+from verij.errors import Overtaken, Position, Refusal
 from verij.explicit.probe import Probe
 from verij.limits import watch
 from verij.model import Model
 from verij.program.graph import Choose, Outgrown
 from verij.program.passes import bare
 from verij.program.weights import race_rule
-from verij.racing import ENGINE_BY_NAME, WIDE, Race, Turns, alone
+from verij.racing import ENGINE_BY_NAME, WIDE, Race, Rival, Turns, alone
 from verij.space import Failure, Region, Space, Task, keeps_growing, kind_of
 
+T = TypeVar("T")
 ENGINES = ("auto", "symbolic", "explicit")
 _SUSPECT_DEPTH = 300
 
@@ -33,8 +35,7 @@ class Explored:
     engine: str
     failure: Failure | None
     reached: set[Choose | Position]
-    # When the other engine would be ready to take over, and what it has then.
-    rival: "tuple[Callable[[float], bool], Callable[[], Explored]] | None" = None
+    rival: "tuple[Rival, Callable[[], Explored]] | None" = None  # with what it has explored, once it takes over
 
     @property
     def kind(self) -> str:
@@ -73,8 +74,21 @@ def explore(
     race = Race(task)
     explored = _explored(model, task, probe, race.turns() if engine == "auto" else alone(ENGINE_BY_NAME[engine](task)))
     if rival := race.rival:
-        explored.rival = rival.is_due, partial(_explored, model, task, probe, rival.turns)
+        explored.rival = rival, partial(_explored, model, task, probe, rival.turns)
     return explored
+
+
+def by_the_quicker(explored: Explored, work: Callable[[Explored], T], patience: float) -> T:
+    """Starts again on the explicit engine, once that has had `patience` times as long as it needs to explore."""
+    if explored.rival is None:
+        return work(explored)
+    rival, take_over = explored.rival
+    try:
+        with suppress(Overtaken), watch().beside(partial(rival.is_due, patience)):
+            return work(explored)
+        return work(take_over())
+    finally:
+        rival.give_up()
 
 
 def _explored(model: Model, task: Task, probe: Probe, turns: Turns) -> Explored:

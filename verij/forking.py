@@ -14,7 +14,7 @@ from dataclasses import replace
 from typing import IO, Generic, TypeVar
 
 from verij.cores import cores
-from verij.limits import watch, watching
+from verij.limits import memory_in_use, watch, watching
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.02
@@ -41,6 +41,7 @@ class Forked(Generic[T]):
             finally:
                 os._exit(0)
         os.close(ending)
+        self._child, self._inherited = child, memory_in_use()
         self.close = weakref.finalize(self, _end, parent, child, self._file, self._ended)
 
     def _serve(self, work: Callable[[], T], parent: int) -> None:
@@ -58,6 +59,11 @@ class Forked(Generic[T]):
     @property
     def has_ended(self) -> bool:
         return bool(select.select([self._ended], [], [], 0)[0])
+
+    @property
+    def growth(self) -> int:
+        """The bytes that it holds, beyond those that it shares."""
+        return max(memory_in_use(self._child) - self._inherited, 0) if self.close.alive and not self.has_ended else 0
 
     def result(self) -> T:
         """Waits for it, or raises what the work has raised."""

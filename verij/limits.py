@@ -97,10 +97,10 @@ def size_in_bytes(text: str) -> int | None:
     return int(size) if 1 <= size < 2**60 else None
 
 
-def memory_in_use() -> int:
+def memory_in_use(process: int | str = "self") -> int:
     """Resident bytes, or 0 on a system that does not tell."""
     if sys.platform == "linux":
-        with open("/proc/self/statm") as figures:
+        with open(f"/proc/{process}/statm") as figures:
             return int(figures.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     if sys.platform == "darwin":
         import resource

@@ -18,6 +18,7 @@ _START_EACH = 0.001  # and more for each node of the step
 _FAIR_DEPTH = 16  # layers after which its pace tells something
 _SHORT_TURN, _LONG_TURN = 0.1, 2.0
 _BYTES_A_STATE = 40  # about the least that listing takes
+_TIGHT = 0.9  # of the memory
 WIDE = 500  # waiting states
 
 Turns = Iterator[Exploration[Any]]  # each engine after its turn; the last has finished
@@ -28,6 +29,7 @@ class Rival(NamedTuple):
 
     is_due: Callable[[float], bool]  # whether it would be ready by now, had it needed so many times as long
     turns: Turns
+    give_up: Callable[[], object] = bool
 
 
 def _symbolic(task: Task) -> Exploration[Any]:
@@ -83,28 +85,30 @@ class Race:
         gc.collect()
         yield from alone(ENGINE_BY_NAME[self._next_engine](self._task))
 
-    def _note_sizes(self, explicit_bytes: int, total_bytes: int, states: int) -> None:
-        is_large = 3 * explicit_bytes > total_bytes
-        self._next_engine = "symbolic" if is_large else "explicit" if _fits(states) else ""
-
     def _side_by_side(self, started: ExplicitExploration) -> Turns:
         from verij.explicit.background import Background
 
         explicit, is_finished = Background(started, self._task), False
+
+        def lent() -> int:
+            """Before memory runs out, the listing goes if it has much of that, and the diagrams go on undisturbed."""
+            listing, own = explicit.footprint, memory_in_use()
+            if listing + own > _TIGHT * watch().memory and 2 * listing > own:
+                explicit.give_up()
+            return explicit.footprint
+
         try:
-            with watch().beside(lambda: explicit.has_answer, lambda: explicit.footprint):
-                symbolic = _symbolic(self._task)
-                _show_progress(explicit, symbolic)
-                while not is_finished:
-                    try:
-                        is_finished = symbolic.advance(time.monotonic() + _SHORT_TURN, may_stop_midway=False)
-                    finally:
-                        self._note_sizes(explicit.footprint, explicit.footprint + memory_in_use(), symbolic.counted)
-                    if not _fits(symbolic.counted):
-                        explicit.give_up()
-                    yield from () if is_finished else (explicit, symbolic)
+            symbolic = _symbolic(self._task)
+            _show_progress(explicit, symbolic)
+            while not is_finished:
+                self._next_engine = "explicit" if _fits(symbolic.counted) and not explicit.is_given_up else ""
+                with watch().beside(lambda: explicit.has_answer, lent):
+                    is_finished = symbolic.advance(time.monotonic() + _SHORT_TURN, may_stop_midway=False)
+                if not _fits(symbolic.counted):
+                    explicit.give_up()
+                yield from () if is_finished else (explicit, symbolic)
             if self._task.needs_edges and _fits(symbolic.found()):
-                self.rival = Rival(explicit.is_due, alone(explicit))
+                self.rival = Rival(explicit.is_due, alone(explicit), explicit.give_up)
             yield symbolic
         except Overtaken:
             yield from alone(explicit)
@@ -132,7 +136,7 @@ class Race:
             try:
                 is_finished = runner.advance(began + max(_FIRST_TURN, total * _LEAST_SHARE / 2))
             finally:
-                self._note_sizes(explicit.footprint, memory_in_use(), found[symbolic])
+                self._next_engine = symbolic.name if 3 * explicit.footprint > memory_in_use() else explicit.name
             found[runner] = runner.found()
             spent[runner] += time.monotonic() - began
             yield runner

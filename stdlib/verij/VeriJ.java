@@ -167,7 +167,7 @@ public final class VeriJ {
         return Choices.race(label, rates);
     }
 
-    /** A real number, uniform between {@code low} and {@code high}. For simulation only. */
+    /** A real number, uniform between {@code low} and {@code high}. For simulation and estimation only. */
     public static double uniformReal(double low, double high) {
         return uniformReal("", low, high);
     }
@@ -177,7 +177,7 @@ public final class VeriJ {
         return Choices.uniformReal(label, low, high);
     }
 
-    /** A normally distributed number. For simulation only. */
+    /** A normally distributed number. For simulation and estimation only. */
     public static double gaussian(double mean, double deviation) {
         return gaussian("", mean, deviation);
     }

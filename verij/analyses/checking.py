@@ -9,8 +9,8 @@ from verij.analyses.errors import error_trace
 from verij.analyses.judging import Judge, Verdict
 from verij.checker.model import Quoted
 from verij.diagrams.portable import StoredRanks
-from verij.engines import Explored, explore
-from verij.errors import Overtaken, Refusal, Source
+from verij.engines import Explored, by_the_quicker, explore
+from verij.errors import Refusal, Source
 from verij.limits import watch
 from verij.logic.contexts import Contexts, events_in, needs_search
 from verij.logic.formulas import (
@@ -88,14 +88,9 @@ def check(
         if explored.kind == "ctmc":
             refuse_counted_steps(everything)
         verdicts: list[Verdict] = []
-        try:
-            with watch().beside(partial(explored.rival[0], _WITH_EVENTS if notes else 1) if explored.rival else bool):
-                return judged(explored, allowed, wishes, verdicts)
-        except Overtaken:
-            assert explored.rival is not None
-            take_over = explored.rival[1]
-        del explored
-        return judged(take_over(), allowed, wishes, verdicts)
+        return by_the_quicker(
+            explored, lambda each: judged(each, allowed, wishes, verdicts), _WITH_EVENTS if notes else 1
+        )
 
     def judged(explored: Explored, allowed: StoredRanks | None, wishes: Wishes, verdicts: list[Verdict]) -> CheckResult:
         """Adds those that are still missing."""

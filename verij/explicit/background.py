@@ -9,12 +9,11 @@ from verij.errors import LimitReached, Position
 from verij.explicit.exploration import ExplicitExploration
 from verij.explicit.space import ExplicitSpace, Listed
 from verij.forking import Forked
-from verij.limits import memory_in_use
 from verij.program.graph import Choose, Program
 from verij.space import Failure, Task
 
 _TURN = 0.02  # seconds between two reports
-_FOUND, _DEPTH, _BYTES, _HAS_ANSWER = range(4)
+_FOUND, _DEPTH, _HAS_ANSWER, _HAS_STATES = range(4)
 
 _Outcome = tuple[Listed, Failure | None, set[Choose | Position]]
 
@@ -44,18 +43,22 @@ class Background:
         return self.counted
 
     @property
+    def is_given_up(self) -> bool:
+        return not self._forked.close.alive
+
+    @property
     def footprint(self) -> int:
         """In bytes."""
-        return self._figures[_BYTES] if self._forked.close.alive and not self._forked.has_ended else 0
+        return self._forked.growth
 
     @property
     def has_answer(self) -> bool:
         """A refusal is one, but running out of memory is not."""
-        return self._forked.close.alive and self._forked.has_ended and bool(self._figures[_HAS_ANSWER])
+        return not self.is_given_up and self._forked.has_ended and bool(self._figures[_HAS_ANSWER])
 
     def is_due(self, times: float) -> bool:
-        """Whether it has had its answer for long enough. The first call that finds one tells how long it took."""
-        if self._seconds is None and self.has_answer:
+        """Whether it has had all states for long enough. The first call that finds so tells how long it took."""
+        if self._seconds is None and self.has_answer and self._figures[_HAS_STATES]:
             self._seconds = time.monotonic() - self._began
         return self._seconds is not None and time.monotonic() >= self._began + times * self._seconds
 
@@ -73,17 +76,16 @@ class Background:
 
 
 def _explored(exploration: ExplicitExploration, figures: "memoryview[int]") -> _Outcome:
-    before, is_finished = memory_in_use(), False
+    is_finished = False
     try:
         while not is_finished:
             is_finished = exploration.advance(time.monotonic() + _TURN, may_stop_midway=False)
             figures[_FOUND], figures[_DEPTH] = exploration.found(), exploration.depth
-            figures[_BYTES] = memory_in_use() - before
     except Exception as error:
         is_for_memory = isinstance(error, LimitReached) and error.diagnostics[0].code == "memory-limit"
         figures[_HAS_ANSWER] = not (is_for_memory or isinstance(error, MemoryError))
         raise
-    figures[_HAS_ANSWER] = True
+    figures[_HAS_ANSWER] = figures[_HAS_STATES] = True
     return exploration.listed(), exploration.failure, exploration.reached
 
 
