@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import json
+import multiprocessing
 import os
 import platform
 import re
@@ -187,14 +188,22 @@ def main():
 
     status = 0
     for row in options.rows:
-        with tempfile.TemporaryDirectory() as folder:
-            limit = options.limit or (3600 if options.slow else 90)
-            measurement = Measurement(row, Stopwatch(Path(folder), limit, options.runs, options.cpu), options)
-            cells = [cell for measure in columns.values() for cell in measure(measurement)]
-        line = _line([row.feature, str(row.model), row.model.size, *cells])
-        print(line, flush=True)
-        status |= _DIFFERS in line or _FAILED in line
+        # A command's peak memory counts that of its parent, so what one row's output took must not stay behind.
+        process = multiprocessing.get_context("fork").Process(target=_print_row, args=(row, columns, options))
+        process.start()
+        process.join()
+        status |= process.exitcode != 0
     return status
+
+
+def _print_row(row, columns, options):
+    with tempfile.TemporaryDirectory() as folder:
+        limit = options.limit or (3600 if options.slow else 90)
+        measurement = Measurement(row, Stopwatch(Path(folder), limit, options.runs, options.cpu), options)
+        cells = [cell for measure in columns.values() for cell in measure(measurement)]
+    line = _line([row.feature, str(row.model), row.model.size, *cells])
+    print(line, flush=True)
+    sys.exit(_DIFFERS in line or _FAILED in line)
 
 
 if __name__ == "__main__":
