@@ -14,7 +14,7 @@ from verij.program.operators import DOUBLE, REF, from_bits
 
 # A set of states, given by a program that is dropped outside it, or by a diagram.
 Region = Program | StoredSet
-# The least and greatest value known for each family of slots.
+# The least and greatest value known for each family of slots, and perhaps for single slots.
 Ranges = dict[object, tuple[int, int]]
 
 

@@ -7,11 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from verij.explicit.evaluation import Evaluator, key_places, places_by_value
+from verij.explicit.columns import Splitter
+from verij.explicit.evaluation import Evaluator
 from verij.limits import watch
 from verij.program.expressions import Slot
 from verij.program.graph import Assign, Branch, Choose, Done, Drop, Node, Note, Program, Repeat, State
-from verij.program.operators import BOOL, DOUBLE, DTYPE, Column, column_bits
+from verij.program.operators import DOUBLE, DTYPE, Column, column_bits
 from verij.space import endless_loop
 
 K = TypeVar("K")
@@ -123,7 +124,7 @@ class Walker:
     def __init__(self, program: Program, rewards: int = 0) -> None:
         self.program, self._rewards = program, rewards
         self._evaluators: dict[int, Evaluator] = {}
-        self._places: dict[int, Callable[[Column], Column]] = {}
+        self._splitters: dict[int, Splitter] = {}
 
     def walk(self, states: Columns, count: int, choose: Choosing | None = None) -> Walk:
         walk = Walk(count, states.copy(), [np.zeros(count) for _ in range(self._rewards)], np.zeros(count, np.bool_))
@@ -179,17 +180,7 @@ class Walker:
             yield node.next[0], group
 
     def _split(self, index: int, node: Branch, group: Group) -> Iterator[tuple[int, Group]]:
-        (selector,) = self._values(index, node, group)
-        if node.selector.sort is BOOL:
-            holding = np.count_nonzero(selector) * (1 if selector.ndim else group.count)
-            if holding in (0, group.count):
-                yield node.next[0 if holding else 1], group
-                return
-            parts = [np.flatnonzero(selector), np.flatnonzero(~selector)]
-        else:
-            if index not in self._places:
-                self._places[index] = key_places(node.keys, len(node.keys))
-            parts = places_by_value(self._places[index](np.broadcast_to(selector, group.count)), len(node.next))
-        yield from (
-            (successor, group.part(each)) for successor, each in zip(node.next, parts, strict=True) if len(each)
-        )
+        if index not in self._splitters:
+            self._splitters[index] = Splitter(node.keys)
+        for way, places in self._splitters[index](self._values(index, node, group)[0]):
+            yield node.next[way], group if places is None else group.part(places)

@@ -9,20 +9,24 @@ from functools import cached_property, partial
 import numpy as np
 
 from verij.errors import OutOfTime
-from verij.explicit.evaluation import Evaluator, key_places, places_by_value
+from verij.explicit.columns import Splitter, narrowest
+from verij.explicit.evaluation import Evaluator
 from verij.explicit.packing import Packing
 from verij.explicit.table import distinct_rows
 from verij.limits import watch
 from verij.program.expressions import TRUE, Expr, Slot
 from verij.program.graph import Assign, Branch, Choose, Chooser, Done, Drop, Node, Note, Program, Repeat
-from verij.program.operators import BOOL, DOUBLE, DTYPE, Column, column_bits
+from verij.program.operators import DOUBLE, DTYPE, Column, column_bits
 from verij.program.weights import for_value
 from verij.space import endless_loop
 
-MAX_ROWS = 2**18  # at one node: columns of this size still fit the processor's cache
+MAX_ROWS = 2**19  # at one node: columns of this size still fit the processor's cache
 _MIN_ROWS_TO_MERGE = 256
 _MAX_MERGE_PAUSE = 64
 _MAX_TABLE = 2**22  # values of a weighted choice, times rows
+
+# glibc keeps freed blocks up to the largest that it has seen freed, and otherwise maps each new column page by page.
+np.empty(2**24, np.int8)
 
 
 class Rows:
@@ -41,6 +45,7 @@ class Rows:
         self.choosers = choosers  # whose choices may lead from the vertex to here
         self.carried = carried  # what each has gathered since the vertex; a single number if it is the same in all
         self.depth = depth  # at most so many vertices lie between the state and here
+        self.unpacked: dict[Slot, Column] = {}  # what has been read from the words
 
     def __len__(self) -> int:
         return len(self.origin)
@@ -108,7 +113,7 @@ class BatchRunner:
         self.deadline, self.max_rows = math.inf, MAX_ROWS
         self._evaluators: dict[int, Evaluator] = {}
         self._tables: dict[tuple[Expr, Slot], Evaluator] = {}
-        self._places: dict[Branch, Callable[[Column], Column]] = {}
+        self._splitters: dict[Branch, Splitter] = {}
         self._merge_pauses: dict[int, tuple[int, int]] = {}  # visits to wait before trying again, and the last wait
 
     def run(self, packing: Packing, words: list[Column], on_done: Callable[[list[Column]], Column | None]) -> Run:
@@ -142,7 +147,9 @@ class BatchRunner:
     def _values(self, index: int, packing: Packing, rows: Rows) -> list[Column]:
         if index not in self._evaluators:
             node = self.program.nodes[index]
-            self._evaluators[index] = Evaluator([node.low, node.high] if isinstance(node, Choose) else node.reads())
+            self._evaluators[index] = Evaluator(
+                [node.low, node.high] if isinstance(node, Choose) else node.reads(), widens=False
+            )
         return self._evaluators[index](partial(read, packing, rows))
 
     def _through(self, run: Run, packing: Packing, index: int, rows: Rows) -> list[tuple[int, Rows]]:
@@ -153,6 +160,7 @@ class BatchRunner:
                 rows.words = packing.write(
                     rows.words, {slot: values[slot] for slot in values if slot in packing.fields}
                 )
+                rows.unpacked = {slot: each for slot, each in rows.unpacked.items() if slot not in values}
                 for slot in values.keys() - packing.fields.keys():
                     rows.temporaries[slot] = values[slot] if np.ndim(values[slot]) else np.full(len(rows), values[slot])
             case Branch():
@@ -177,26 +185,19 @@ class BatchRunner:
         return [(node.next[0], rows)]
 
     def _split(self, node: Branch, selector: Column, rows: Rows) -> list[tuple[int, Rows]]:
-        if node.selector.sort is BOOL:
-            holding = np.count_nonzero(selector) * (1 if np.ndim(selector) else len(rows))
-            if holding in (0, len(rows)):
-                return [(node.next[0 if holding else 1], rows)]
-            groups = [np.flatnonzero(selector), np.flatnonzero(~selector)]
-        else:
-            if node not in self._places:
-                self._places[node] = key_places(node.keys, len(node.keys))
-            groups = places_by_value(self._places[node](np.broadcast_to(selector, len(rows))), len(node.next))
+        if node not in self._splitters:
+            self._splitters[node] = Splitter(node.keys)
         return [
-            (successor, rows.take(group))
-            for successor, group in zip(node.next, groups, strict=True)
-            if len(group) and not isinstance(self.program.nodes[successor], Drop)
+            (node.next[way], rows if group is None else rows.take(group))
+            for way, group in self._splitters[node](selector)
+            if not isinstance(self.program.nodes[node.next[way]], Drop)
         ]
 
     def _choose(self, run: Run, packing: Packing, index: int, node: Choose, rows: Rows) -> list[tuple[int, Rows]]:
         rows = self._before_choice(run, packing, index, node, rows)
         for parents, values, is_all in self._options(run, packing, index, node, rows):
             part = rows.take(parents)
-            part.temporaries[node.slot] = values.astype(DTYPE[node.slot.sort], copy=False)
+            part.temporaries[node.slot] = values.astype(narrowest(node.slot.low, node.slot.high), copy=False)
             self._after_choice(run, packing, node, rows, parents, part)
             if is_all:
                 return [(node.next[0], part)]
@@ -218,7 +219,13 @@ class BatchRunner:
                 run.rows = max(run.rows, len(values) * len(rows) // len(some))
                 yield parents + start, values, some is rows
             return
-        low, high = (np.broadcast_to(each, len(rows)).astype(np.int64) for each in self._values(index, packing, rows))
+        low, high = self._values(index, packing, rows)
+        if not (low.ndim or high.ndim) and (total := (int(high) - int(low) + 1) * len(rows)) <= self.max_rows:
+            values = np.arange(int(low), int(high) + 1).astype(np.result_type(low, high))
+            run.rows = max(run.rows, total)
+            yield np.tile(np.arange(len(rows)), len(values)), values.repeat(len(rows)), True
+            return
+        low, high = (np.broadcast_to(each, len(rows)).astype(np.int64) for each in (low, high))
         counts = np.maximum(high - low + 1, 0)
         ends = np.cumsum(counts)
         total = int(ends[-1])
@@ -278,7 +285,11 @@ class BatchRunner:
 
 
 def read(packing: Packing, rows: Rows, slot: Slot) -> Column:
-    return rows.temporaries[slot] if slot in rows.temporaries else packing.read(rows.words, slot)
+    if slot in rows.temporaries:
+        return rows.temporaries[slot]
+    if slot not in rows.unpacked:
+        rows.unpacked[slot] = packing.read(rows.words, slot)
+    return rows.unpacked[slot]
 
 
 def _joined(parts: list[Rows], live: frozenset[Slot]) -> Rows:

@@ -1,4 +1,4 @@
-"""Expressions on columns of values."""
+"""Expressions on columns of values. Integers stay in the narrowest type that holds them, where numpy is fastest."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,89 +6,127 @@ from typing import Any
 
 import numpy as np
 
+from verij.explicit.columns import Case, narrowest, picked, span_of
 from verij.program.expressions import Expr, Slot, postorder
-from verij.program.operators import DTYPE, OPERATORS, Column
+from verij.program.intervals import Span, interval
+from verij.program.operators import BOOL, DOUBLE, DTYPE, OPERATORS, Column
 
-_MAX_TABLE = 2**16
+# These give the same in any type that holds their operands and their result.
+_ARITHMETIC = frozenset(("add", "sub", "mul", "div", "rem", "min", "max", "and", "or", "xor"))
+_COMPARISONS = ("eq", "lt")
 
 
 class Evaluator:
-    """A result that is the same in all rows may come as a single number."""
+    """An input may come in a narrower type than its sort's. A result that is the same in all rows may be one number."""
 
-    def __init__(self, roots: Sequence[Expr]) -> None:
-        order = postorder(roots)
-        place = {expr: index for index, expr in enumerate(order)}
-        self._start: list[Any] = [DTYPE[expr.sort](expr.value) if expr.is_const else None for expr in order]
-        self._inputs = [(place[expr], expr) for expr in order if isinstance(expr, Slot)]
-        self._results = [place[root] for root in roots]
-        last_reader = {arg: expr for expr in order for arg in expr.args} | dict.fromkeys(roots)
-        self._steps = [
-            (
-                place[expr],
-                _function(expr),
-                [place[arg] for arg in expr.args],
-                [place[arg] for arg in expr.args if last_reader[arg] is expr],
-            )
-            for expr in order
-            if expr.args
-        ]
+    def __init__(self, roots: Sequence[Expr], widens: bool = True) -> None:
+        """Unless it `widens`, the results may be narrow too."""
+        self._roots, self._widens, self._order = roots, widens, postorder(roots)
+        self._slots = [expr for expr in self._order if isinstance(expr, Slot)]
+        self._plans: dict[tuple[Any, ...], _Plan] = {}
 
     def __call__(self, read: Callable[[Slot], Column]) -> list[Column]:
-        values = self._start.copy()
-        for index, slot in self._inputs:
-            values[index] = read(slot)
-        for index, function, args, finished in self._steps:
+        inputs = list(map(read, self._slots))
+        types = tuple([each.dtype.type for each in inputs])
+        if (plan := self._plans.get(types)) is None:
+            typed = dict(zip(self._slots, types, strict=True))
+            plan = self._plans[types] = _Plan(self._order, typed, self._roots, self._widens)
+        values = inputs + plan.constants
+        for index, function, args, finished in plan.steps:
             values[index] = function(*[values[arg] for arg in args])
             for arg in finished:
                 values[arg] = None
-        return [values[index] for index in self._results]
+        return [values[index] for index in plan.results]
 
 
-def _function(expr: Expr) -> Callable[..., Any]:
-    match expr.op:
-        case "ite":
-            return np.where
-        case "narrow":
-            return lambda value: value
-        case "tally":
-            return lambda *flags: sum(flags[1:], flags[0].astype(np.int32))
-        case "case":
-            return partial(_case, key_places(expr.value), DTYPE[expr.sort])
-    return OPERATORS[expr.op, expr.args[0].sort].batch
+class _Plan:
+    """Calls of numpy. Each value has a place in a list that starts with the inputs."""
+
+    def __init__(self, order: list[Expr], inputs: dict[Slot, Any], roots: Sequence[Expr], widens: bool) -> None:
+        self.constants: list[Any] = []  # None where a step puts its result
+        self.steps: list[tuple[int, Callable[..., Any], list[int], list[int]]] = []
+        self._first = len(inputs)
+        self._types: dict[Expr, Any] = dict(inputs.items())
+        self._places: dict[tuple[Expr, Any], int] = {each: place for place, each in enumerate(inputs.items())}
+        self._spans: dict[Expr, Span] = {}
+        for expr in order:
+            self._add(expr)
+        self.results = [self._place(root, DTYPE[root.sort] if widens else self._types[root]) for root in roots]
+        needed = set(self.results)
+        for _, _, args, finished in reversed(self.steps):
+            finished += set(args) - needed
+            needed.update(args)
+
+    def _add(self, expr: Expr) -> None:
+        own = DTYPE[expr.sort]
+        if expr.sort is not BOOL and expr.sort is not DOUBLE:
+            span = self._spans[expr] = self._span(expr)
+            own = narrowest(*span)
+        if not expr.args:
+            self._types.setdefault(expr, own)
+        elif expr.op in ("ite", "case"):
+            selector, *options = expr.args
+            common = self._common(options)
+            args = [self._place(selector, self._types[selector]), *(self._place(each, common) for each in options)]
+            self._compute(expr, common, picked if expr.op == "ite" else Case(expr.value), args)
+        elif expr.op == "narrow":
+            same = self._types[expr] = self._types[expr.args[0]]
+            self._places[expr, same] = self._place(expr.args[0], same)
+        elif expr.op == "tally":
+            self._compute(expr, own, partial(_tally, own), [self._place(each, np.bool_) for each in expr.args])
+        else:
+            operator = OPERATORS[expr.op, expr.args[0].sort]
+            if expr.op in _ARITHMETIC or expr.op in _COMPARISONS:
+                common = self._common(expr.args, own)
+                own, args = own if expr.sort is BOOL else common, [self._place(each, common) for each in expr.args]
+            else:
+                own, args = DTYPE[expr.sort], [self._place(each, DTYPE[each.sort]) for each in expr.args]
+            self._compute(expr, own, operator.batch, args)
+
+    def _span(self, expr: Expr) -> Span:
+        """From the types of the inputs alone: a slot that means nothing at the moment may be outside its own span."""
+        if expr.is_const:
+            return Span(expr.value, expr.value)
+        if not expr.args:
+            return span_of(self._types[expr])
+        if expr.op in ("ite", "case", "narrow"):
+            options = [self._spans[each] for each in expr.args[expr.op != "narrow" :]]
+            return Span(min([each.low for each in options]), max([each.high for each in options]))
+        if expr.op == "tally":
+            return Span(0, len(expr.args))
+        whole = span_of(DTYPE[expr.sort])
+        exact = (
+            interval(expr.op, expr.sort, *map(self._spans.__getitem__, expr.args)) if expr.op in _ARITHMETIC else None
+        )
+        return Span(*exact) if exact and whole.low <= exact[0] and exact[1] <= whole.high else whole
+
+    def _common(self, exprs: Sequence[Expr], least: Any = np.bool_) -> Any:
+        types = {least, *[self._types[each] for each in exprs]}
+        return next(each for each in (np.float64, np.int64, np.int32, np.int16, np.int8, np.bool_) if each in types)
+
+    def _place(self, expr: Expr, dtype: Any) -> int:
+        if (expr, dtype) not in self._places:
+            if expr.is_const:
+                self._places[expr, dtype] = self._new(dtype(expr.value))
+            else:
+                self._places[expr, dtype] = self._step(partial(_cast, dtype), [self._places[expr, self._types[expr]]])
+        return self._places[expr, dtype]
+
+    def _compute(self, expr: Expr, dtype: Any, function: Callable[..., Any], args: list[int]) -> None:
+        self._types[expr], self._places[expr, dtype] = dtype, self._step(function, args)
+
+    def _step(self, function: Callable[..., Any], args: list[int]) -> int:
+        self.steps.append((place := self._new(None), function, args, []))
+        return place
+
+    def _new(self, value: object) -> int:
+        self.constants.append(value)
+        return self._first + len(self.constants) - 1
 
 
-def key_places(keys: Sequence[int], other: int | None = None) -> Callable[[Column], Column]:
-    """A function that gives each value's place among the keys; for a value that is none, `other` or the last."""
-    other = len(keys) - 1 if other is None else other
-    low = min(keys, default=0) - 1
-    if not keys or max(keys) - low < _MAX_TABLE:
-        table = np.full(max(keys, default=0) - low + 2, other, np.intp)
-        table[[key - low for key in keys]] = range(len(keys))
-        return lambda values: table.take(values.astype(np.intp) - low, mode="clip")
-    order = np.argsort(keys)
-    ordered = np.array(keys)[order]
-
-    def search(values: Column) -> Column:
-        found = np.minimum(np.searchsorted(ordered, values), len(keys) - 1)
-        return np.where(ordered[found] == values, order[found], other)
-
-    return search
+def _cast(dtype: Any, values: Column) -> Column:
+    return values.astype(dtype)
 
 
-def places_by_value(values: Column, count: int) -> list[Column]:
-    """For each number below `count`, where it stands."""
-    small = values.astype(np.uint16) if count <= 2**16 else values  # which numpy sorts by radix
-    return np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(values, minlength=count))[:-1])
-
-
-def _case(places_of: Callable[[Column], Column], dtype: Any, selector: Column, *options: Column) -> Column:
-    places = places_of(selector)
-    if not np.ndim(places):
-        return options[places]
-    result = np.array([0 if np.ndim(each) else each for each in options], dtype).take(places)
-    varying = [place for place, each in enumerate(options) if np.ndim(each)]
-    if len(varying) > 3:
-        return np.asarray(np.stack(np.broadcast_arrays(selector, *options)[1:])[places, np.arange(len(places))])
-    for place in varying:
-        np.copyto(result, options[place], where=places == place)
-    return result
+def _tally(dtype: Any, first: Column, *rest: Column) -> Column:
+    return sum(rest, first.astype(dtype))

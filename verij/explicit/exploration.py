@@ -8,6 +8,7 @@ import numpy as np
 from verij.errors import OutOfTime, Position, VerijError
 from verij.explicit.batch import BatchRunner, Run
 from verij.explicit.edges import Edges
+from verij.explicit.packing import Packing
 from verij.explicit.scalar import Runner, blank_state
 from verij.explicit.scouting import Scout
 from verij.explicit.space import ExplicitSpace, Listed
@@ -31,7 +32,7 @@ class ExplicitExploration:
         self.failure: Failure | None = None
         self.reached: set[Choose | Position] = set()
         self.depth = 0
-        self._task, self._store = task, StateStore(task.step.state, task.ranges)
+        self._task, self._store = task, StateStore(Packing.fitting(task.step.state, task.ranges))
         self._edges = [Edges()] if task.needs_edges and not task.goes_past_errors else []
         self._scalar, self._batch = Runner(task.step), BatchRunner(task.step)
         self._region = Runner(task.within) if isinstance(task.within, Program) else None

@@ -8,6 +8,7 @@ import numpy as np
 
 from verij.diagrams.portable import SIGN, CodedSet, StoredRanks
 from verij.explicit.matrix import FAR, Builder, Steps
+from verij.explicit.packing import Packing
 from verij.explicit.process import ListedProcess, ListedStates
 from verij.explicit.space import ExplicitSpace
 from verij.explicit.store import StateStore
@@ -43,7 +44,7 @@ class Listing:
             # In the order of their values, states lie near their successors, which makes products far quicker.
             numbers, explored = self._states.numbers, space.store
             self._order = numbers[np.lexsort(explored.words(numbers))]
-            self._store = _filled(StateStore(step.state, explored.packing.ranges), explored.words(self._order))
+            self._store = _filled(StateStore(explored.packing), explored.words(self._order))
         else:
             self._store = _store_of(space.coded(self._states), step.state)
         numbers = np.arange(len(self._store))
@@ -104,7 +105,7 @@ def _store_of(coded: CodedSet, slots: Sequence[Slot]) -> StateStore:
     for slot, coding in coded.codings.items():
         (low, high), (least, greatest) = coding.span, ranges.get(slot.family, (0, 0))
         ranges[slot.family] = min(low, least), max(high, greatest)
-    store = StateStore(slots, ranges)
+    store = StateStore(Packing(slots, ranges))
     return _filled(store, _words(coded, store))
 
 

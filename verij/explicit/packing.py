@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verij.explicit.columns import narrowest
 from verij.program.expressions import Slot
 from verij.program.graph import State
-from verij.program.operators import BOOL, DOUBLE, DTYPE, REF, Column, column_bits
+from verij.program.operators import BOOL, DOUBLE, DTYPE, INT, REF, Column, column_bits
 from verij.space import Ranges
 
 _USABLE_BITS = 63
@@ -30,7 +31,9 @@ class Packing:
     def __init__(self, slots: Sequence[Slot], ranges: Ranges) -> None:
         self.slots, self.ranges = slots, ranges
         self.fields: dict[Slot, _Field] = {}
-        self._targets = {slot: np.array(sorted(slot.targets), np.int32) for slot in slots if slot.sort is REF}
+        self._targets = {
+            slot: np.array(sorted(slot.targets), narrowest(0, max(slot.targets))) for slot in slots if slot.sort is REF
+        }
         used: list[int] = []
         for slot in slots:
             low, high = (0, len(slot.targets) - 1) if slot.sort is REF else self._range(slot)
@@ -53,27 +56,39 @@ class Packing:
         ]
 
     def _range(self, slot: Slot) -> tuple[int, int]:
-        low, high = (0, 1) if slot.sort is BOOL else self.ranges.get(slot.family, (0, 0))
+        low, high = (0, 1) if slot.sort is BOOL else self.ranges.get(slot) or self.ranges.get(slot.family, (0, 0))
         return min(low, 0), max(high, 0)
 
+    @staticmethod
+    def fitting(slots: Sequence[Slot], ranges: Ranges) -> "Packing":
+        """A slot's own range is likelier to be outgrown than its family's, so it is used only to save a word."""
+        roomy = Packing(slots, {key: span for key, span in ranges.items() if not isinstance(key, Slot)})
+        return roomy if roomy.width == 1 or (tight := Packing(slots, ranges)).width >= roomy.width else tight
+
     def widened(self, need: TooNarrow) -> "Packing":
-        """With as much again to spare on the side that was too small."""
-        field = self.fields[need.slot]
-        low, high = field.low, field.low + field.mask
-        low = max(2 * need.low - 1, need.slot.low) if need.low < low else low
-        high = min(2 * need.high + 1, need.slot.high) if need.high > high else high
-        return Packing(self.slots, self.ranges | {need.slot.family: (low, high)})
+        """The whole family gets its range, or as much again to spare on the side where that is too small."""
+        slot, family = need.slot, need.slot.family
+        low, high = self.ranges.get(family, (0, 0))
+        low = min(low, 0)
+        high = low + 2 ** (max(high, 0) - low).bit_length() - 1
+        low = max(2 * need.low - 1, slot.low) if need.low < low else low
+        high = min(2 * need.high + 1, slot.high) if need.high > high else high
+        kept = {key: span for key, span in self.ranges.items() if not (isinstance(key, Slot) and key.family == family)}
+        return Packing.fitting(self.slots, kept | {family: (low, high)})
 
     def read(self, words: list[Column], slot: Slot) -> Column:
+        """In the narrowest type that holds the field."""
         word, shift, mask, low = self.fields[slot]
         if mask == -1:
             return np.asarray(words[word].view(DTYPE[slot.sort]))
+        code = (words[word] >> shift if shift else words[word]).astype(narrowest(low, mask))
+        code &= mask
         if slot.sort is BOOL:
-            return np.asarray(words[word] & 1 << shift != 0)
-        code = (words[word] >> shift if shift else words[word]) & mask
+            return code.view(np.bool_)
         if slot.sort is REF:
             return np.asarray(self._targets[slot].take(code))
-        return np.asarray((code + low if low else code).astype(DTYPE[slot.sort], copy=False))
+        values = code + low if low else code
+        return values.astype(np.int32) if slot.sort is INT and values.itemsize > 4 else values
 
     def write(self, words: list[Column], values: dict[Slot, Column]) -> list[Column]:
         """New words; a value may be a single number for all rows."""

@@ -5,7 +5,8 @@ random runs seldom reach the extremes.
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from verij.errors import LimitReached, Position
@@ -43,13 +44,19 @@ class Probe:
         while self._effort < min(enough, _MOST_EFFORT):
             known = len(self._visited)
             has_failed = self._walk()
-            latest = _merged(self._start.ranges(), self._step.ranges())
+            latest = self._ranges(lambda slot: slot.family)
             if _widths(latest) != _widths(ranges):
                 enough = max(enough, 2 * self._effort)
             ranges = latest
             if has_failed or not self._may_walk or len(self._visited) == known:
                 break
-        return ranges
+        return ranges | self._ranges(lambda slot: slot)
+
+    def _ranges(self, key: Callable[[Slot], object]) -> Ranges:
+        values: defaultdict[object, set[int]] = defaultdict(set)
+        for slot, seen in (*self._start.seen.items(), *self._step.seen.items()):
+            values[key(slot)] |= seen
+        return {each: (int(min(seen)), int(max(seen))) for each, seen in values.items() if seen}
 
     def growing_slot(self, records: int) -> Slot | None:
         """A number that random steps can push further out that many times, if they find one."""
@@ -137,13 +144,6 @@ class Probe:
                     raise Outgrown(node)
                 return node, values
             index = node.next[0]
-
-
-def _merged(a: Ranges, b: Ranges) -> Ranges:
-    return a | {
-        family: (min(low, *a.get(family, (low,))), max(high, *a.get(family, (high,))))
-        for family, (low, high) in b.items()
-    }
 
 
 def _widths(ranges: Ranges) -> list[tuple[int, int]]:

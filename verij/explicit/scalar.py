@@ -9,7 +9,7 @@ from verij.program.build import may_overflow
 from verij.program.expressions import TRUE, Expr, Slot, blank, postorder
 from verij.program.graph import Assign, Branch, Choose, Node, Note, Program, Repeat, State
 from verij.program.operators import DOUBLE, RUNTIME, scalar_source
-from verij.space import Ranges, endless_loop
+from verij.space import endless_loop
 
 # By `Program.index`, with doubles as their bits, and last the number of turns that loops have taken.
 Values = list[Any]
@@ -23,7 +23,7 @@ def blank_state(program: Program) -> State:
 class Runner:
     def __init__(self, program: Program, is_measuring: bool = False) -> None:
         self.program, self.nodes = program, program.nodes
-        self.seen: dict[object, set[int]] = {}  # when measuring, the values assigned in each family of slots
+        self.seen: dict[Slot, set[int]] = {}  # when measuring, the values assigned
         self._is_measuring = is_measuring
         self._spare = [0] * (len(program.index) - len(program.state) + 1)
         self._entries = Counter(successor for node in program.nodes for successor in node.next)
@@ -69,7 +69,7 @@ class Runner:
         values = values.copy()
         values[self.program.index[node.slot]] = value
         if self._is_measuring:
-            self.seen.setdefault(node.slot.family, set()).add(value)
+            self.seen.setdefault(node.slot, set()).add(value)
         return values
 
     def value(self, expr: Expr, values: Values) -> Any:
@@ -93,9 +93,6 @@ class Runner:
                 stack.append((node.next[0], values))
             else:
                 yield node, values
-
-    def ranges(self) -> Ranges:
-        return {family: (int(min(seen)), int(max(seen))) for family, seen in self.seen.items() if seen}
 
     def _compiled_later(self, index: int) -> Callable[[Values], int]:
         def compile_and_run(values: Values) -> int:
@@ -125,7 +122,7 @@ class Runner:
                     f"v[{self.program.index[slot]}] = " + (f"to_bits({name})" if slot.sort is DOUBLE else name)
                 )
                 if self._is_measuring and slot.has_open_range:
-                    lines.append(f"{self._named(self.seen.setdefault(slot.family, set()).add)}({name})")
+                    lines.append(f"{self._named(self.seen.setdefault(slot, set()).add)}({name})")
             return lines + onward(node.next[0])
         assert isinstance(node, Branch)
         if len(node.keys) != 1:

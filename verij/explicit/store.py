@@ -1,6 +1,6 @@
 """The numbered states of the explicit engine, and running programs on them in batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -10,25 +10,25 @@ from verij.explicit.batch import MAX_ROWS, BatchRunner, Run
 from verij.explicit.evaluation import Evaluator
 from verij.explicit.packing import Packing, TooNarrow
 from verij.explicit.table import RowTable
-from verij.program.expressions import Expr, Slot
+from verij.program.expressions import Expr
 from verij.program.graph import Program, State
 from verij.program.operators import Column
-from verij.space import Ranges, Region, RegionFails, raise_if_unanswerable
+from verij.space import Region, RegionFails, raise_if_unanswerable
 
 _FIRST_BATCH = 256
 _MAX_BATCH = 2**17
 
 
 class StateStore:
-    def __init__(self, slots: Sequence[Slot], ranges: Ranges) -> None:
-        self.packing = Packing(slots, ranges)
+    def __init__(self, packing: Packing) -> None:
+        self.packing = packing
         self.table = RowTable(self.packing.width)
         self._region_runners: dict[Program, BatchRunner] = {}
         self._region_tests: dict[StoredSet, Evaluator] = {}
         self._batch_sizes: dict[BatchRunner, int] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
-        return StateStore, (self.packing.slots, self.packing.ranges), {"table": self.table}
+        return StateStore, (self.packing,), {"table": self.table}
 
     def __len__(self) -> int:
         return self.table.count
@@ -45,8 +45,14 @@ class StateStore:
                 self._widen(need)
 
     def _widen(self, need: TooNarrow) -> None:
-        old, self.packing = self.packing, self.packing.widened(need)
-        self.table.replace(self.packing.repacked([word[: len(self)] for word in self.table.words], old))
+        packing, words = self.packing.widened(need), [word[: len(self)] for word in self.table.words]
+        while True:
+            try:
+                self.table.replace(packing.repacked(words, self.packing))
+                break
+            except TooNarrow as other:  # a slot that has lost its own range
+                packing = packing.widened(other)
+        self.packing = packing
 
     def words(self, numbers: Column) -> list[Column]:
         return [word.take(numbers) for word in self.table.words]

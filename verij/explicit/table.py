@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
+from verij.explicit.columns import picked
 from verij.limits import watch
 from verij.program.operators import Column
 
 _MULTIPLIER = 0x9E3779B97F4A7C15  # Fibonacci hashing (Knuth, TAOCP 3, 6.4)
 _FEW_ROWS = 2**21  # up to which the table grows fourfold, to be rebuilt less often
+_CHUNK = 2**16  # rows whose buckets stay in the processor's cache from one look to the next
 _EMPTY = -1
 _ALL_BITS = 2**64 - 1
 
@@ -43,7 +45,8 @@ class RowTable:
         needed = self.count + more
         if needed > len(self.words[0]):
             watch().reserve(8 * len(self.words) * needed)
-            shorter, self.words = self.words, [np.empty(2 * needed, np.int64) for _ in self.words]
+            room = max(2 * needed, min(8 * needed, 2 * _FEW_ROWS))  # what is not written takes no memory
+            shorter, self.words = self.words, [np.empty(room, np.int64) for _ in self.words]
             for word, old in zip(self.words, shorter, strict=True):
                 word[: self.count] = old[: self.count]
             self._views[1:] = [memoryview(word.data) for word in self.words]
@@ -52,15 +55,15 @@ class RowTable:
 
     def _rebuild(self, rows: int) -> None:
         self._clear(max(rows, 64))
-        for start in range(0, self.count, 2**20):
+        buckets = self._buckets
+        for start in range(0, self.count, _CHUNK):
             watch().poll()
-            numbers = np.arange(start, min(start + 2**20, self.count), dtype=np.int32)
-            places = self._places([word[numbers] for word in self.words])
+            end = min(start + _CHUNK, self.count)
+            numbers, places = np.arange(start, end, dtype=np.int32), self._places([w[start:end] for w in self.words])
             while len(numbers):
-                is_free = self._buckets[places] == _EMPTY
-                self._buckets[places[is_free]] = numbers[is_free]
-                waiting = self._buckets[places] != numbers
-                numbers, places = numbers[waiting], places[waiting] + 1 & len(self._buckets) - 1
+                buckets[places] = picked((found := buckets.take(places)) == _EMPTY, numbers, found)
+                waiting = np.flatnonzero(buckets.take(places) != numbers)
+                numbers, places = numbers.take(waiting), places.take(waiting) + 1 & len(buckets) - 1
 
     def _places(self, words: list[Column]) -> Column:
         mixed = words[0].view(np.uint64) * np.uint64(_MULTIPLIER)
@@ -75,6 +78,11 @@ class RowTable:
 
     def add(self, words: list[Column]) -> Column:
         """The number of each row; new ones get the next numbers."""
+        starts = range(0, len(words[0]), _CHUNK)
+        parts = [self._add_some([word[start : start + _CHUNK] for word in words]) for start in starts]
+        return parts[0] if len(parts) == 1 else np.concatenate([np.zeros(0, np.int32), *parts])
+
+    def _add_some(self, words: list[Column]) -> Column:
         self._make_room(len(words[0]))
         buckets, places = self._buckets, self._places(words)
         numbers = rows = None
@@ -101,7 +109,8 @@ class RowTable:
                 numbers[rows] = found
                 rows = rows.take(again)
             places, words = places.take(again) + 1 & len(buckets) - 1, [word.take(again) for word in words]
-        return np.zeros(0, np.int32) if numbers is None else numbers
+        assert numbers is not None
+        return numbers
 
     def add_one(self, row: list[int]) -> int:
         if self.count == len(self.words[0]) or 2 * self.count >= len(self._buckets):

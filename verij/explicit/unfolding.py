@@ -8,7 +8,8 @@ import numpy as np
 
 from verij.diagrams.portable import CodedSet, StoredRanks
 from verij.explicit.coding import coded_rows
-from verij.explicit.evaluation import Evaluator, key_places
+from verij.explicit.columns import key_places
+from verij.explicit.evaluation import Evaluator
 from verij.explicit.table import distinct_rows
 from verij.limits import watch
 from verij.program.expressions import Expr, Slot

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 
 from verij.program.expressions import FALSE, FULL_RANGE, TRUE, Expr, Slot, const, intern, postorder
-from verij.program.operators import BOOL, DOUBLE, INT, LONG, OPERATORS, REF, WIDTH, scalar_function
-
-_NARROW_RANGE = {"byte": (-128, 127), "short": (-32768, 32767), "char": (0, 65535)}
+from verij.program.intervals import NARROW_RANGE, interval
+from verij.program.operators import BOOL, DOUBLE, INT, OPERATORS, REF, WIDTH, scalar_function
 
 
 def integer(value: int) -> Expr:
@@ -257,14 +256,14 @@ def _generic(name: str, args: tuple[Expr, ...]) -> Expr:
     if len(varying) == 1 and _is_table(table := varying[0]):
         values = [_generic(name, tuple([each if arg is table else arg for arg in args])) for each in table.args[1:]]
         return _with_values(table, values)
-    span = _interval(name, *args) if sort in WIDTH and result in WIDTH else None
+    span = interval(name, sort, *args) if sort in WIDTH and result in WIDTH else None
     if span and not FULL_RANGE[result][0] <= span[0] <= span[1] <= FULL_RANGE[result][1]:
         span = None
     return const(result, span[0]) if span and span[0] == span[1] else intern(name, result, args, None, span)
 
 
 def _simplify_conversion(name: str, a: Expr) -> Expr | None:
-    if name in _NARROW_RANGE and _NARROW_RANGE[name][0] <= a.low and a.high <= _NARROW_RANGE[name][1]:
+    if name in NARROW_RANGE and NARROW_RANGE[name][0] <= a.low and a.high <= NARROW_RANGE[name][1]:
         return a
     return a.args[0] if name == "int" and a.op == "long" and a.args[0].sort is INT else None
 
@@ -283,38 +282,6 @@ def _simplify_binary(name: str, a: Expr, b: Expr) -> Expr | None:
     if name == "add" and a.op == "add" and a.args[1].is_const:
         return apply("add", a.args[0], apply("add", a.args[1], b))
     return a if name == "rem" and 0 <= a.low <= a.high < b.value else None
-
-
-def _interval(name: str, a: Expr, b: Expr | None = None) -> tuple[int, int] | None:
-    """Bounds on the exact result, before any wrapping."""
-    if b is None:
-        return _NARROW_RANGE.get(name, (a.low, a.high))
-    match name:
-        case "add":
-            return a.low + b.low, a.high + b.high
-        case "sub":
-            return a.low - b.high, a.high - b.low
-        case "mul":
-            corners = [x * y for x in (a.low, a.high) for y in (b.low, b.high)]
-            return min(corners), max(corners)
-        case "div" if b.low > 0:
-            corners = [scalar_function("div", LONG)(x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
-            return min(corners), max(corners)
-        case "rem":
-            largest = max(abs(b.low), abs(b.high), 1) - 1
-            return max(min(a.low, 0), -largest), min(max(a.high, 0), largest)
-        case "min":
-            return min(a.low, b.low), min(a.high, b.high)
-        case "max":
-            return max(a.low, b.low), max(a.high, b.high)
-        case "and" if a.low >= 0 or b.low >= 0:
-            return 0, min(each.high for each in (a, b) if each.low >= 0)
-        case "or" | "xor" if a.low >= 0 and b.low >= 0:
-            return 0, 2 ** max(a.high, b.high).bit_length() - 1
-        case "shr" | "ushr" if b.is_const and (name == "shr" or a.low >= 0):
-            distance = b.value % WIDTH[a.sort]
-            return a.low >> distance, a.high >> distance
-    return None
 
 
 def substitute(expr: Expr, replacements: dict[Expr, Expr]) -> Expr:

@@ -68,7 +68,16 @@ def _remainder(a: int, b: int) -> int:
 
 
 def _batch_quotient(a: Column, b: Column) -> Column:
-    return np.asarray((a - np.fmod(a, b)) // b)
+    return np.asarray(a // b if _is_natural_by_constant(a, b) else (a - np.fmod(a, b)) // b)
+
+
+def _batch_remainder(a: Column, b: Column) -> Column:
+    return np.asarray(a - a // b * b if _is_natural_by_constant(a, b) else np.fmod(a, b))
+
+
+def _is_natural_by_constant(a: Column, b: Column) -> bool:
+    """Then rounding down is right, which numpy does with vector instructions."""
+    return bool(a.size > 1000 and not b.ndim and b > 0 and a.min() >= 0)
 
 
 def _divide(a: float, b: float) -> float:
@@ -212,7 +221,7 @@ def _integer_operators(sort: Sort) -> dict[str, Operator]:
         "sub": Operator(sort, "{0} - {1}", np.subtract, wraps=True),
         "mul": Operator(sort, "{0} * {1}", np.multiply, wraps=True),
         "div": Operator(sort, "quotient({0}, {1})", _batch_quotient, wraps=True),
-        "rem": Operator(sort, "{0} % {1} if {0} >= 0 < {1} else remainder({0}, {1})", np.fmod),
+        "rem": Operator(sort, "{0} % {1} if {0} >= 0 < {1} else remainder({0}, {1})", _batch_remainder),
         "and": Operator(sort, "{0} & {1}", np.bitwise_and),
         "or": Operator(sort, "{0} | {1}", np.bitwise_or),
         "xor": Operator(sort, "{0} ^ {1}", np.bitwise_xor),
