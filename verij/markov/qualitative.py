@@ -43,14 +43,25 @@ def certain(process: Process[S, Any], runs: Reaching[S], is_max: bool) -> S:
     if high is None and is_helped:
         right = process.ensurable(right, left)
     elif high is None:
-        hopeless = graph.states - possible(process, Reaching(left, right), False)
-        right = graph.states - graph.attractor(hopeless, left - right, Force.ANYONE)
+        _, right = possible_and_certain(process, Reaching(left, right), False)
     if process.is_continuous and not is_next:  # any state may last any time, and any series of jumps may be quick
         return (
             graph.states - graph.attractor(graph.states - (left & right), graph.states, Force.ANYONE) if low else right
         )
     spoiling = process.cornered if is_helped else graph.pre
     return _in_steps(runs._replace(right=right), lambda later: graph.states - spoiling(graph.states - later))
+
+
+def possible_and_certain(process: Process[S, Any], runs: Reaching[S], is_max: bool) -> tuple[S, S]:
+    """For runs without bounds in time, where the first saves a search for the second."""
+    graph = process.graph
+    if runs.is_negated:
+        able, sure = possible_and_certain(process, runs._replace(is_negated=False), not is_max)
+        return graph.states - sure, graph.states - able
+    able = possible(process, runs, is_max)
+    if is_max and process.has_choices:
+        return able, process.ensurable(runs.right, able)
+    return able, graph.states - graph.attractor(graph.states - able, runs.left - runs.right, Force.ANYONE)
 
 
 def _in_steps(runs: Reaching[S], before: Callable[[S], S]) -> S:

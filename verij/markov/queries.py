@@ -6,7 +6,7 @@ from collections.abc import Callable
 from verij.markov.bounds import TINY, Bounds, V, difference
 from verij.markov.horizon import in_time, iterated
 from verij.markov.process import Equations, Key, Part, Process, Reward
-from verij.markov.qualitative import Reaching, certain, possible
+from verij.markov.qualitative import Reaching, certain, possible, possible_and_certain
 from verij.space import S
 
 
@@ -43,8 +43,8 @@ def probability(process: Process[S, V], runs: Reaching[S], is_max: bool, wanted:
 
 
 def _unbounded(process: Process[S, V], runs: Reaching[S], is_max: bool, precision: float) -> Bounds[V]:
-    sure = certain(process, runs, is_max)
-    unknown, known = possible(process, runs, is_max) - sure, process.where(sure, 1, 0)
+    able, sure = possible_and_certain(process, runs, is_max)
+    unknown, known = able - sure, process.where(sure, 1, 0)
     if not unknown:
         return Bounds(known, known)
     can_linger = process.has_choices and is_max != runs.is_negated

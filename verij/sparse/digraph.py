@@ -6,17 +6,25 @@ from verij.limits import watch
 from verij.program.operators import Column
 
 _SMALL_WAVE = 24
+_CHUNK = 2**13  # vertices, whose edges fit the processor's cache
 
 
 class Adjacency:
-    def __init__(self, vertices: int, sources: Column, targets: Column) -> None:
-        watch().reserve(12 * len(sources))
-        self.degrees = np.bincount(sources, minlength=vertices).astype(np.int32)
-        self._starts = np.concatenate(([0], np.cumsum(self.degrees, dtype=np.int64)))
-        keys = sources.astype(np.int64) << 32 | targets
-        keys.sort()
-        self._targets = keys.astype(np.int32)
+    def __init__(self, degrees: Column, targets: Column) -> None:
+        """The targets of each vertex follow those of the one before."""
+        self._degrees, self._targets = degrees, targets
+        self._starts = np.concatenate(([0], np.cumsum(degrees, dtype=np.int64)))
         self._views = self._starts.data, self._targets.data
+
+    @staticmethod
+    def of_edges(vertices: int, sources: Column, targets: Column) -> "Adjacency":
+        watch().reserve(12 * len(sources))
+        keys = sources.astype(np.int64)
+        degrees = np.bincount(keys, minlength=vertices).astype(np.int32)
+        keys <<= 32
+        keys |= targets
+        keys.sort()
+        return Adjacency(degrees, keys.astype(np.int32))
 
     def spread(
         self,
@@ -46,8 +54,8 @@ class Adjacency:
                 wave = [vertex for vertex in reached if vertex >= states]
             else:
                 many = self._spread_many(np.asarray(wave), need, parents)
-                next_step.append(many[many < states])
-                wave = many[many >= states]
+                outer, wave = np.split(many, [np.searchsorted(many, np.int32(states))])
+                next_step.append(outer)
             if not len(wave) and not one_step:
                 wave = (
                     next_step[0]
@@ -77,13 +85,22 @@ class Adjacency:
         return reached
 
     def _spread_many(self, wave: Column, need: Column, parents: Column | None) -> Column:
-        degrees = self.degrees[wave]
+        parts = [
+            self._spread_some(wave[start : start + _CHUNK], need, parents) for start in range(0, len(wave), _CHUNK)
+        ]
+        reached = np.sort(np.concatenate(parts))
+        return reached.compress(np.append(True, reached[1:] != reached[:-1])) if len(reached) else reached
+
+    def _spread_some(self, wave: Column, need: Column, parents: Column | None) -> Column:
+        """What is reached may come more than once."""
+        degrees = self._degrees.take(wave)
         ends = np.cumsum(degrees)
-        targets = self._targets[np.arange(ends[-1]) + np.repeat(self._starts[wave] - ends + degrees, degrees)]
-        is_open = need[targets] > 0
-        targets = targets[is_open]
+        places = np.repeat(self._starts.take(wave) - ends + degrees, degrees)
+        places += np.arange(len(places))
+        targets = self._targets.take(places)
+        open_edges = np.flatnonzero(need.take(targets) > 0)
+        targets = targets.take(open_edges)
         np.subtract.at(need, targets, np.int32(1))
         if parents is not None:
-            parents[targets] = np.repeat(wave, degrees)[is_open]
-        reached = np.sort(targets[need[targets] <= 0])
-        return np.asarray(reached[np.diff(reached, prepend=-1) != 0])
+            parents[targets] = np.repeat(wave, degrees).take(open_edges)
+        return targets.compress(need.take(targets) <= 0)

@@ -47,11 +47,11 @@ class StepGraph:
 
     @cached_property
     def forward(self) -> Adjacency:
-        return Adjacency(self.size, self.sources, self.targets)
+        return Adjacency.of_edges(self.size, self.sources, self.targets)
 
     @cached_property
     def backward(self) -> Adjacency:
-        return Adjacency(self.size, self.targets, self.sources)
+        return Adjacency.of_edges(self.size, self.targets, self.sources)
 
     @cached_property
     def degrees(self) -> Column:
@@ -61,7 +61,9 @@ class StepGraph:
         """Counts down each vertex's edges, so every edge is followed once (Liu and Smolka, ICALP 1998)."""
         is_game = force in (Force.ENVIRONMENT, Force.CONTROLLER)
         needs_all = self.is_controlled == (force is Force.ENVIRONMENT) if is_game else force is Force.NOBODY
-        need = np.where(needs_all, np.maximum(self.degrees, 1), 1).astype(np.int32)
+        need = np.ones(self.size, np.int32)
+        if np.any(needs_all):
+            np.maximum(self.degrees, 1, out=need, where=needs_all)
         need[: self.states][~within.flags] = NEVER
         seeds = np.append(targets.numbers, self.states) if force is Force.ENVIRONMENT else targets.numbers
         need[seeds] = 0

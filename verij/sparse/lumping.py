@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from verij.cores import side_by_side
 from verij.limits import watch
 from verij.program.operators import Column
 from verij.sparse.transitions import UNIT, Matrix, Transitions, row_block
@@ -64,16 +65,13 @@ class Lumping:
 
     def _refined(self) -> Quotient | None:
         system, count = self._system, 0
-        blocks = [(_with_hashes(row_block(system.matrix, each.rows)), self._own(each.rows)) for each in self._chunks]
+        blocks = side_by_side(
+            lambda c: (c, _with_hashes(row_block(system.matrix, c.rows)), self._own(c.rows)), self._chunks
+        )
         for _ in range(0, _MAX_ROUNDS, _ROUNDS):
             for _ in range(_ROUNDS):
                 watch().poll()
-                refined = np.empty_like(self._signatures)
-                for (vertices, _, owning), (weights, own) in zip(self._chunks, blocks, strict=True):
-                    rows = weights @ self._signatures
-                    rows += own
-                    refined[vertices] = _mixed(owning @ _mixed(rows) + self._signatures[vertices])
-                self._signatures = refined
+                self._signatures = np.concatenate(side_by_side(lambda block: self._signed(*block), blocks))
             ordered = np.sort(self._signatures)
             distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
             if len(distinct) * _GAIN > system.vertices:
@@ -81,6 +79,11 @@ class Lumping:
             if count == (count := len(distinct)):
                 return self._quotient(np.searchsorted(distinct, self._signatures))
         return None
+
+    def _signed(self, chunk: _Chunk, weights: Matrix, own: Column) -> Column:
+        rows = weights @ self._signatures
+        rows += own
+        return _mixed(chunk.owning @ _mixed(rows) + self._signatures[chunk.vertices])
 
     def _own(self, rows: slice) -> Column:
         own = np.zeros(1, np.uint64)

@@ -5,27 +5,60 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from verij.limits import watch
 from verij.program.operators import Column
+from verij.sparse.digraph import Adjacency
 from verij.sparse.graphs import NEVER, StepGraph
 from verij.sparse.transitions import Matrix, Transitions
+
+
+class _Graph(StepGraph):
+    """Where there are choices, each row is a vertex too, behind the others."""
+
+    def __init__(self, of: Transitions) -> None:
+        self._of, self._first_row = of, 0 if of.starts is None else of.vertices
+        self.states, self.size, self.labels = of.states, self._first_row + of.rows, ()
+        self.is_controlled = np.zeros(self.size, np.bool_)
+
+    @cached_property
+    def degrees(self) -> Column:
+        of = self._of
+        return np.concatenate(
+            [np.diff(each) for each in (of.starts, of.matrix.indptr) if each is not None], dtype=np.int32
+        )
+
+    @cached_property
+    def sources(self) -> Column:  # type: ignore[override]
+        return np.repeat(np.arange(self.size, dtype=np.int32), self.degrees)
+
+    @cached_property
+    def targets(self) -> Column:  # type: ignore[override]
+        of = self._of
+        rows = np.arange(of.vertices, self.size, dtype=np.int32)
+        return np.concatenate((rows, of.matrix.indices), dtype=np.int32)
+
+    @cached_property
+    def forward(self) -> Adjacency:
+        return Adjacency(self.degrees, self.targets)
+
+    @cached_property
+    def backward(self) -> Adjacency:
+        """Transposing is several times quicker than sorting the edges."""
+        of, matrix = self._of, self._of.matrix
+        watch().reserve(10 * matrix.nnz)
+        columns = csr_array((np.ones(matrix.nnz, np.bool_), matrix.indices, matrix.indptr), matrix.shape).tocsc()
+        degrees, rows = np.diff(columns.indptr), columns.indices
+        if of.starts is None:
+            return Adjacency(degrees, rows)
+        rows += self._first_row
+        return Adjacency(np.concatenate((degrees, np.ones(of.rows, np.int32))), np.concatenate((rows, of.owners)))
 
 
 class Structure:
     """Sets are flags for all vertices, or for all rows."""
 
     def __init__(self, transitions: Transitions) -> None:
-        self._transitions = transitions
-
-    @cached_property
-    def graph(self) -> StepGraph:
-        """Where there are choices, each row is a vertex too, behind the others."""
-        of = self._transitions
-        rows, size = np.arange(of.rows, dtype=np.int32), of.vertices
-        sources, targets = of.of_entries(rows), of.matrix.indices
-        if of.starts is not None:
-            sources, targets = np.concatenate((of.owners, sources + size)), np.concatenate((rows + size, targets))
-            size += of.rows
-        return StepGraph(of.states, sources, targets, np.zeros(size, np.bool_))
+        self._transitions, self.graph = transitions, _Graph(transitions)
 
     def attracted(
         self,
@@ -60,12 +93,12 @@ class Structure:
     def leading_to(self, vertices: Column) -> Column:
         return np.asarray(self._transitions.matrix @ vertices.astype(np.float64) > 0)
 
-    def ensurable(self, targets: Column, within: Column, usable: Column | None = None) -> Column:
+    def ensurable(self, targets: Column, within: Column) -> Column:
         """Where a scheduler can get to the targets with probability 1."""
-        able, _ = self.attracted(targets, within, usable)
+        able = within | targets
         while True:
-            lost, risky = self.attracted(~able, able & ~targets, usable, needs_all=True)
-            still_able, _ = self.attracted(targets, able & ~lost, ~risky if usable is None else usable & ~risky)
+            lost, risky = self.attracted(~able, able & ~targets, needs_all=True)
+            still_able, _ = self.attracted(targets, able & ~lost, ~risky)
             if (still_able | lost).all():
                 return still_able
             able = still_able
