@@ -4,12 +4,15 @@ import json
 import math
 
 import pytest
+import scipy.sparse.linalg
 from chances import markovs
 from commands import CASES, answer, defines, properties, refusal, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from verij.limits import watch
 from verij.logic import grounds
+from verij.sparse import equations
 
 _RIDGE = """
     static final int N = 100;
@@ -77,6 +80,41 @@ def test_a_walk_in_a_square_leaves_by_each_side_alike(write_model):
             if (VeriJ.flip(0.5)) x += step; else y += step;
         }""")
     _expect(model, {"P=? [F x == 0]": 0.25, "P=? [F<=40 x == 0]": 4.0**-40}, "--precision", 1e-9, precision=1e-9)
+
+
+@pytest.mark.parametrize("size, is_singular", [(200, False), (90, True)])
+def test_two_queues_at_full_load_are_factored(write_model, monkeypatch, size, is_singular):
+    attempts, factor = [], scipy.sparse.linalg.splu
+
+    def factor_or_fail(*arguments, **options):
+        attempts.append(True)
+        if is_singular:
+            raise RuntimeError("Factor is exactly singular")
+        return factor(*arguments, **options)
+
+    monkeypatch.setattr(scipy.sparse.linalg, "splu", factor_or_fail)
+    model = write_model(f"""
+        int[] queues = new int[2];
+        void transition() {{
+            int event = VeriJ.race(1, 1, 1, 1);
+            queues[event % 2] = Math.max(0, Math.min({size}, queues[event % 2] + (event < 2 ? 1 : -1)));
+        }}""")
+    expected = {
+        "R{queues[0]}=? [S]": size / 2,
+        f"R{{1}}=? [F queues[1] == {size}]": size * (size + 1) / 2,
+        f"P=? [queues[0] < {size} U queues[1] == {size}]": 0.5,
+    }
+    _expect(model, expected)
+    assert attempts
+
+
+def test_a_limit_names_the_formula_once_the_matrix_is_built(write_model, monkeypatch):
+    def run_out(*_):
+        raise watch().out_of_memory()
+
+    monkeypatch.setattr(equations, "chain_total", run_out)
+    found = refusal("check", write_model(_RIDGE % 0.7), "-p", "P=? [F at == N]", "--engine", "explicit", status=3)
+    assert "while checking P=? [F at == N]" in found["message"]
 
 
 def test_a_grid_that_takes_too_long_to_leave_for_iteration(write_model):

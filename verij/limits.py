@@ -51,6 +51,14 @@ class Watch:
         self.activity, self.progress = activity, progress
 
     @contextmanager
+    def meanwhile(self, activity: str, progress: Callable[[], str] = str) -> Iterator[None]:
+        """For a part of the present activity, which then goes on."""
+        before = self.activity, self.progress
+        self.begin(activity, progress)
+        yield
+        self.begin(*before)
+
+    @contextmanager
     def beside(self, is_overtaken: Callable[[], bool], memory: Callable[[], int] = int) -> Iterator[None]:
         """While other work races this, in so many bytes. Once that is ready, a poll raises `Overtaken`."""
         self._is_overtaken, self._elsewhere = is_overtaken, memory

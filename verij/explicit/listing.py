@@ -32,7 +32,6 @@ class Listing:
         supervisor: StoredRanks | None,
         keeps_trails: bool,
     ) -> None:
-        watch().begin("listing the states")
         self._space, self._step, self._rewards = space, step, rewards
         self._supervisor, self._plans, self._keeps_trails = (
             supervisor,

@@ -79,9 +79,13 @@ class Builder:
         self._inner = self._longest = self._turns = self._done = 0
 
     def built(self) -> Steps:
+        with watch().meanwhile("building the matrix", lambda: f"{self._done:,} of {self._count:,} states"):
+            self._take_all()
+            return self._assembled()
+
+    def _take_all(self) -> None:
         """Where batches share nothing, a second process takes half of the states that are left."""
         count = self._count
-        watch().begin("building the matrix", lambda: f"{self._done:,} of {count:,} states")
         runner = WeighingRunner(self._step, len(self._rewards), self._ranks is not None, self._keeps_trails)
         runner.max_rows = _MOST_ROWS
         first = count if count <= _FEW_STATES else _FEW_STATES // 8
@@ -95,7 +99,6 @@ class Builder:
             self._adopt(*other.result())
         else:
             self._take(runner, range(middle, count), size)
-        return self._assembled()
 
     def _share(self, runner: WeighingRunner, states: range, size: int) -> _Share:
         self._blocks, self._depths, self._inner = defaultdict(list), [], 0

@@ -119,5 +119,6 @@ class Grounds:
         explored = self._explored
         step, is_continuous = explored.model.compilation().step, explored.kind == "ctmc"
         kinds, wishes = (explored.has_choices and not self._is_scheduled, is_continuous), self._wishes
-        listing = Listing(explored.space, step, wishes.rewards, *kinds, self._supervisor, wishes.keeps_trails)
+        with watch().meanwhile("listing the states"):
+            listing = Listing(explored.space, step, wishes.rewards, *kinds, self._supervisor, wishes.keeps_trails)
         return ListedGround(explored, listing, self._wishes.precision)

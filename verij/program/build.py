@@ -22,10 +22,6 @@ def not_(a: Expr) -> Expr:
     return a.args[0] if a.op == "not" else intern("not", BOOL, (a,))
 
 
-def are_opposite(a: Expr, b: Expr) -> bool:
-    return (a.op == "not" and a.args[0] is b) or (b.op == "not" and b.args[0] is a)
-
-
 def _implies(a: Expr, b: Expr) -> bool:
     """A cheap test that often says no."""
     return (

@@ -10,6 +10,7 @@ from verij.markov.bounds import Bounds
 from verij.program.operators import Column
 from verij.sparse.chains import Chain, is_within
 from verij.sparse.elimination import MODEST, removable
+from verij.sparse.factoring import Factoring
 from verij.sparse.krylov import fixed_point, largest
 from verij.sparse.transitions import Transitions
 
@@ -22,10 +23,11 @@ def chain_averages(
     chain: Transitions, classes: Column, reward: Column, time: Column, precision: float
 ) -> Bounds[Column]:
     """For each class, which must be a bottom component. `reward` and `time` are those of a visit, and not negative."""
-    is_large = chain.matrix.nnz > MODEST.entries and not removable(chain, chain.matrix.nnz, MODEST.share).any()
-    if is_large and is_within(found := _by_bias(chain, classes, reward, time, precision), precision):
+    is_large, is_flat = chain.matrix.nnz > MODEST.entries, chain.vertices == chain.states
+    iterates = is_large and not (is_flat and removable(chain, chain.matrix.nnz, MODEST.share).any())
+    if iterates and is_within(found := _by_bias(chain, classes, reward, time, precision), precision):
         return found
-    return _by_renewal(chain, classes, reward, time, precision)
+    return _by_renewal(chain.flattened(), classes, reward, time, precision)
 
 
 def _by_renewal(chain: Transitions, classes: Column, reward: Column, time: Column, precision: float) -> Bounds[Column]:
@@ -61,9 +63,10 @@ def _by_bias(chain: Transitions, classes: Column, reward: Column, time: Column, 
 
     bias, degree, aim = np.zeros(chain.states), 1, precision * 1e-2 * largest(reward)
     found = _odoni(classes, reward, bias, time, chain.rounding * reward)
-    while not is_within(found, precision) and degree <= _MAX_DEGREE:
+    is_enough = Factoring(chain).is_due  # then renewal is quicker, since its equations can be factored
+    while not is_within(found, precision) and degree <= _MAX_DEGREE and not is_enough():
         residual = reward + step(bias) - bias
-        bias = bias + fixed_point(step, residual, min(aim, largest(residual) / 100), degree)
+        bias = bias + fixed_point(step, residual, min(aim, largest(residual) / 100), degree, is_enough)
         noise = chain.rounding * (reward + 2 * largest(bias))
         before, found = found, _odoni(classes, reward + chain.step(bias), bias, time, noise)
         if largest(noise / time) > precision * found.high[found.high > 0].min(initial=np.inf):

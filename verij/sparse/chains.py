@@ -7,6 +7,7 @@ import numpy as np
 from verij.markov.bounds import TINY, Bounds, difference
 from verij.program.operators import Column
 from verij.sparse.elimination import MODEST, UTMOST, Effort, Reduction, narrow_band, without_loops
+from verij.sparse.factoring import Factoring
 from verij.sparse.krylov import fixed_point, largest
 from verij.sparse.structure import Structure
 from verij.sparse.transitions import FLOOR, UNDERFLOW, Transitions
@@ -26,6 +27,7 @@ class Chain:
         self._totals: Column
         self._system, self._totals = without_loops(system) if is_flat else (system, np.ones(system.states))
         self._reduction = Reduction(self._system, effort) if is_flat else None
+        self._factoring = Factoring(self._reduction.rest if self._reduction else self._system)
         self._degree = 1
 
     @property
@@ -147,9 +149,13 @@ class Chain:
             return rest.step(x * scale) / scale
 
         def solve(b: Column) -> Column:
-            return scale * fixed_point(
-                rest.step if np.ptp(scale) == 0 else scaled_step, b / scale, tolerance, self._degree
-            )
+            factoring, step = self._factoring, rest.step if np.ptp(scale) == 0 else scaled_step
+            while True:
+                if factoring.is_due() and (exact := factoring.solution(b)) is not None:
+                    return exact
+                found = scale * fixed_point(step, b / scale, tolerance, self._degree, factoring.is_due)
+                if not factoring.is_due():
+                    return found
 
         return reduction.solve(residual, solve) if reduction else solve(residual)
 

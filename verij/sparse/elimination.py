@@ -159,12 +159,17 @@ class Reduction:
         return solve
 
 
-def narrow_band(chain: Transitions, work: float) -> tuple[Column, int] | None:
-    """Places that keep the entries near the diagonal (Cuthill and McKee, 1969), and how near; if that is enough."""
+def band_of(chain: Transitions) -> tuple[Column, int]:
+    """Places that keep the entries near the diagonal (Cuthill and McKee, 1969), and how near."""
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
     places = np.argsort(reverse_cuthill_mckee(chain.matrix))
-    width = int(np.abs(chain.of_entries(places) - places[chain.matrix.indices]).max(initial=0))
+    return places, int(np.abs(chain.of_entries(places) - places[chain.matrix.indices]).max(initial=0))
+
+
+def narrow_band(chain: Transitions, work: float) -> tuple[Column, int] | None:
+    """The band, if eliminating within it takes no more work than that."""
+    places, width = band_of(chain)
     fits = 16 * chain.vertices * width < watch().memory / 4
     return (places, width) if fits and chain.vertices * (width**2 + _CALL_COST) <= work else None
 

@@ -92,7 +92,7 @@ def chain_average(chain: Transitions, earnings: Earnings, time: Column, precisio
         sources = chain.of_entries(classes)
         is_left[sources[sources != classes[chain.matrix.indices]]] = True
     is_bottom = ~is_left[classes]
-    recurrent, bottom = is_bottom[: chain.states], chain.restricted(is_bottom)[0].flattened()
+    recurrent, bottom = is_bottom[: chain.states], chain.restricted(is_bottom)[0]
     classes = (np.cumsum(~is_left) - 1)[classes[: chain.states][recurrent]]
 
     def average(reward: Column) -> Bounds[Column]:

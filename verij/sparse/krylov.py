@@ -23,8 +23,11 @@ def _dot(a: Column, b: Column) -> np.float64:
     return np.float64(np.einsum("i,i", a, b))
 
 
-def fixed_point(step: Operator, b: Column, tolerance: float, degree: int = 1) -> Column:
-    """Roughly the x = b + step(x). A higher degree is slower and surer: it tends to plain iteration."""
+def fixed_point(step: Operator, b: Column, tolerance: float, degree: int, is_enough: Callable[[int], bool]) -> Column:
+    """Roughly the x = b + step(x). A higher degree is slower and surer: it tends to plain iteration.
+
+    `is_enough` hears how many more steps have been taken, and may end the work early.
+    """
 
     def spread(x: Column) -> Column:
         total = x.copy()
@@ -38,10 +41,10 @@ def fixed_point(step: Operator, b: Column, tolerance: float, degree: int = 1) ->
         result = step(x)
         return np.subtract(x, result, out=result)
 
-    return spread(_solution(left_side, b, tolerance))
+    return spread(_solution(left_side, b, tolerance, lambda: is_enough(2 * degree)))
 
 
-def _solution(left_side: Operator, b: Column, tolerance: float) -> Column:
+def _solution(left_side: Operator, b: Column, tolerance: float, is_enough: Callable[[], bool]) -> Column:
     size = largest(b)
     if not size > 0:
         return np.zeros(len(b))
@@ -68,7 +71,7 @@ def _solution(left_side: Operator, b: Column, tolerance: float) -> Column:
             return x * size
         if norm < least / 2:
             best[:], least, best_at = x, norm, turn
-        elif not np.isfinite(norm) or turn > 2 * best_at + _PATIENCE:
+        if not np.isfinite(norm) or turn > 2 * best_at + _PATIENCE or is_enough():
             break
         previous, rho = rho, _dot(shadow, residual)
         add(direction, -omega, image)
