@@ -7,6 +7,7 @@ from verij.engines import explore
 from verij.model import Model
 from verij.program.passes import bare
 from verij.program.printer import program_text
+from verij.symbolic.exploration import SymbolicExploration
 
 
 def _compiled(path):
@@ -91,3 +92,23 @@ def test_fields_and_unreached_lines(write_model, engine):
         "seen[*].value": {"min": -2, "max": 0},
     }
     assert [each["line"] for each in result["unreached"]] == [7, 13]
+
+
+def test_numbers_that_are_added_up_get_their_bits_interleaved(write_model, monkeypatch):
+    model = write_model("""
+        int gap = 200, mine = 30, theirs = 30, time;
+        void transition() {
+            if (time == 6) return;
+            time++;
+            theirs = Math.min(60, theirs + VeriJ.random(-3, 3));
+            mine = Math.min(60, mine + VeriJ.random(-2, 2));
+            gap += theirs - mine;
+        }""")
+    layers = [{(200, 30, 30)}]
+    for _ in range(6):
+        speeds = [(g, m + dm, t + dt) for g, m, t in layers[-1] for dm in range(-2, 3) for dt in range(-3, 4)]
+        layers.append({(gap + theirs - mine, mine, theirs) for gap, mine, theirs in speeds})
+    orders, begin = [], SymbolicExploration._begin
+    monkeypatch.setattr(SymbolicExploration, "_begin", lambda e, task: orders.append(e._interleaved) or begin(e, task))
+    assert answer("states", model, "--engine", "symbolic")["states"] == sum(map(len, layers))
+    assert {slot.name for slot in orders[-1]} >= {"gap", "mine", "theirs"}

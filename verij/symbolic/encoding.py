@@ -18,10 +18,10 @@ NEXT, SPARE = 1, 2
 
 
 class Encoding:
-    def __init__(self, step: Program, ranges: Ranges) -> None:
+    def __init__(self, step: Program, ranges: Ranges, interleaved: frozenset[Slot] = frozenset()) -> None:
         self.manager = Manager()
         self.state = step.state
-        self.order = Order(step, ranges)
+        self.order = Order(step, ranges, interleaved)
         self.doubles: list[int] = [0]  # the bit patterns met so far; a double's code is its place here
         self._double_codes = {0: 0}
         self._ranges = ranges

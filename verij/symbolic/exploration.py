@@ -11,8 +11,9 @@ from verij.diagrams.cudd import Bdd
 from verij.errors import OutOfTime, Position
 from verij.explicit.scalar import blank_state
 from verij.limits import watch
-from verij.program.expressions import Slot
-from verij.program.graph import Assign, Choose, Drop, Fail, Note
+from verij.program.expressions import Slot, slots_of
+from verij.program.graph import Assign, Choose, Drop, Fail, Node, Note, written
+from verij.program.operators import INT, LONG
 from verij.program.splitting import with_late_temporaries, with_split
 from verij.space import Failure, Task, first_failure, too_deep
 from verij.symbolic.chaining import sweep
@@ -21,9 +22,11 @@ from verij.symbolic.encoding import Encoding
 from verij.symbolic.machine import Machine
 from verij.symbolic.regions import Regions
 from verij.symbolic.space import SymbolicSpace, torn_states
+from verij.symbolic.stages import Stage
 
 _MAX_REWRITES = 4
 _WIDE_FRONTIER = 1500
+_LEAST_BITS, _MAX_INTERLEAVED = 4, 8  # sets can grow exponentially with the number of interleaved slots
 _COUNT_INTERVAL = 0.5  # seconds between two counts for the progress line
 
 
@@ -33,14 +36,15 @@ class SymbolicExploration:
     def __init__(self, task: Task) -> None:
         self.failure: Failure | None = None
         self.reached: set[Choose | Position] = set()
-        self._rewrites = 0
+        self._rewrites, self._is_rewritten = 0, False
+        self._interleaved = self._tried_interleaved = frozenset[Slot]()
         self._patience = 0.0  # how far past its time an image may go
         self._begin(task)
 
     def _begin(self, task: Task) -> None:
         self.depth = 0
         self._task = task
-        self._encoding = encoding = Encoding(task.step, task.ranges)
+        self._encoding = encoding = Encoding(task.step, task.ranges, self._interleaved)
         self._regions = Regions(encoding)
         self._start = Machine(encoding, task.start, self._extend)
         self._step = Machine(encoding, task.step, self._extend, is_game=task.goes_past_errors)
@@ -89,14 +93,35 @@ class SymbolicExploration:
         return True
 
     def _ease_step(self) -> None:
-        """Starts again with smaller stages, if some have been too large for a relation."""
-        step = self._task.step
-        unwieldy = [node for node in self._step.tabulated if isinstance(node, Assign) and len(node.values) > 1]
-        if unwieldy and not self.failure and self._rewrites < _MAX_REWRITES and self._has_wide_frontier:
+        """Starts again in another order or with smaller stages, if some have been too large for a relation."""
+        step, tabulated = self._task.step, self._step.tabulated
+        if not tabulated or self.failure or self._rewrites >= _MAX_REWRITES or not self._has_wide_frontier:
+            return
+        if numbers := self._worth_interleaving(tabulated):
+            self._interleaved = numbers
+        elif unwieldy := [node for node in tabulated if isinstance(node, Assign) and len(node.values) > 1]:
             keeps_many = any(len(node.values.keys() - step.state_index.keys()) > 2 for node in unwieldy)
-            eased = with_late_temporaries(step) if keeps_many and not self._rewrites else with_split(step, unwieldy)
-            self._rewrites += 1
-            self._begin(replace(self._task, step=eased))
+            is_first = not self._is_rewritten
+            step = with_late_temporaries(step) if keeps_many and is_first else with_split(step, unwieldy)
+            self._is_rewritten = True
+        else:
+            return
+        self._rewrites += 1
+        self._begin(replace(self._task, step=step))
+
+    def _worth_interleaving(self, nodes: list[Node]) -> frozenset[Slot]:
+        """A few numbers that are added or compared, if with their bits interleaved these nodes have relations."""
+        step, coding = self._task.step, self._encoding.coding
+        touched = {slot for node in nodes for slot in (*slots_of(*node.reads()), *written(node))}
+        numbers = self._interleaved | {s for s in touched if s.sort in (INT, LONG) and coding(s).width >= _LEAST_BITS}
+        if numbers <= self._tried_interleaved or len(numbers & step.state_index.keys()) > _MAX_INTERLEAVED:
+            return frozenset()
+        self._tried_interleaved = numbers
+        trial = Encoding(step, self._task.ranges, numbers)
+        for slot in sorted(touched, key=step.index.__getitem__):
+            trial.widen(slot, *coding(slot).span)
+        stages = (Stage(trial, step, step.nodes.index(node), {}) for node in nodes)
+        return frozenset() if any(stage.tables for stage in stages) else numbers
 
     @property
     def _has_wide_frontier(self) -> bool:

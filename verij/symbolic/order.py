@@ -14,8 +14,9 @@ BitKey = tuple[float, int, float]
 
 
 class Order:
-    def __init__(self, step: Program, ranges: Ranges) -> None:
-        self._ranges = ranges
+    def __init__(self, step: Program, ranges: Ranges, interleaved: frozenset[Slot]) -> None:
+        """The `interleaved` slots are treated as wide ones, whatever their ranges."""
+        self._ranges, self._interleaved = ranges, interleaved
         self._positions: dict[Slot, float] = {slot: index for index, slot in enumerate(arranged(step))}
         self._groups: dict[Slot, tuple[float, bool]] = {}  # where its interleaved bits go, and whether all of them do
         self._raised = 0.0  # keeps raised slots apart
@@ -102,7 +103,7 @@ class Order:
             known = next((self._groups[slot] for slot in slots if slot in self._groups), None)
             start = known[0] if known else min(self._positions[slot] for slot in slots)
             for slot in slots:
-                self._groups.setdefault(slot, (start, slot in wide))
+                self._groups.setdefault(slot, (start, slot in wide or slot in self._interleaved))
 
 
 def _users(program: Program) -> dict[Slot, list[Slot]]:
