@@ -1,10 +1,13 @@
 """Chaining, and the order of the variables, on processes that interleave."""
 
+from itertools import groupby
+
 import pytest
-from commands import answer, defines, properties
+from commands import ROOT, answer, defines, properties
 
 from verij.engines import explore
 from verij.model import Model
+from verij.symbolic.arrangement import arranged
 from verij.symbolic.exploration import SymbolicExploration
 
 # The dining philosophers with all forks declared before all phases, the worst order for a diagram.
@@ -50,6 +53,16 @@ def test_separate_arrays_get_a_good_order(write_model, sweeps):
     assert (space.count(space.states), space.count(space.deadlocks)) == (_lucas(3 * count), 2)
     # In the declared order it would need a node for each set of taken forks.
     assert space.states.size < 100 * count and sweeps
+
+
+def test_a_pipeline_s_buffers_stand_between_its_machines():
+    machines = 12
+    model = Model(ROOT / "benchmarks/models/line", {"MACHINES": str(machines)})
+    step = model.compilation().step
+    owners = [owner for owner, _ in groupby(slot.name.partition("[")[0] for slot in arranged(step))]
+    assert len(owners) > machines  # as declared, all buffers come before all machines
+    space = model.attempt(lambda: explore(model, "symbolic")).space
+    assert space.count(space.states) == 3**machines * (3 * 2) ** (machines - 1)  # modes; parts, spilled or not
 
 
 def test_an_error_met_while_chaining_has_a_shortest_trace(write_model, sweeps):

@@ -28,9 +28,14 @@ def arranged(step: Program) -> list[Slot]:
     declared = sorted(set(range(len(blocks))).difference(hubs))
     local = {a: {b: weight for b, weight in ties[a].items() if b not in hubs} for a in declared} if hubs else ties
     joined = _joined(declared, local)
-    if _width(joined, local) >= _CLEARLY * _width(declared, local):
-        return list(step.state)
-    return [slot for block in (*hubs, *joined) for slot in blocks[block]]
+    order: Sequence[int] = range(len(blocks))
+    margin = _CLEARLY
+    candidate = _joined(order, ties) if len(hubs) > 1 else order  # a pipeline's buffers only look like hubs
+    if _width(joined, local) < _CLEARLY * _width(declared, local):
+        order, margin = [*hubs, *joined], 1
+    if _width(candidate, ties) < margin * _width(order, ties):
+        order = candidate
+    return [slot for block in order for slot in blocks[block]]
 
 
 def _ties(step: Program, block_of: dict[Slot, int]) -> Ties:

@@ -136,7 +136,7 @@ class _Elimination:
 def _is_local(a: Relation, b: Relation) -> bool:
     """Whether their union would still be about one process, or a few."""
     shared = len(a.changed & b.changed)
-    return len(a.changed) + len(b.changed) - shared <= _LOCAL_BITS or 2 * shared >= min(len(a.changed), len(b.changed))
+    return len(a.changed) + len(b.changed) - shared <= _LOCAL_BITS or 2 * shared > min(len(a.changed), len(b.changed))
 
 
 def united(manager: Manager, graph: Graph) -> Graph:
