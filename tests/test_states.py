@@ -1,5 +1,7 @@
 """Layouts, declared bounds, and what `states --fields` reports."""
 
+import math
+
 import pytest
 from commands import CASES, HIGHWAY, answer
 
@@ -112,3 +114,22 @@ def test_numbers_that_are_added_up_get_their_bits_interleaved(write_model, monke
     monkeypatch.setattr(SymbolicExploration, "_begin", lambda e, task: orders.append(e._interleaved) or begin(e, task))
     assert answer("states", model, "--engine", "symbolic")["states"] == sum(map(len, layers))
     assert {slot.name for slot in orders[-1]} >= {"gap", "mine", "theirs"}
+
+
+def test_doubles_that_are_picked_in_steps_and_looked_up(write_model, engine):
+    model = write_model("""
+        int speed, distance;
+        void transition() {
+            double push = VeriJ.NDChoice() ? (speed > 3 ? 0.4 : speed > 1 ? 1.1 : 2.6) : speed % 2 == 0 ? -0.7 : -1.9;
+            speed = Math.max(0, Math.min(9, speed + (int) Math.floor(push * 1.5)));
+            distance = (distance + (speed == 0 ? 0 : (int) Math.sqrt(90.0 / speed))) % 50;
+        }""")
+    seen, waiting = set(), [(0, 0)]
+    while waiting:
+        if (state := waiting.pop()) not in seen:
+            seen.add(state)
+            speed, distance = state
+            for push in (0.4 if speed > 3 else 1.1 if speed > 1 else 2.6, -1.9 if speed % 2 else -0.7):
+                new = max(0, min(9, speed + math.floor(push * 1.5)))
+                waiting.append((new, (distance + (new and int(math.sqrt(90 / new)))) % 50))
+    assert answer("states", model, "--engine", engine)["states"] == len(seen)

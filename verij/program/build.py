@@ -7,6 +7,8 @@ from verij.program.expressions import FALSE, FULL_RANGE, TRUE, Expr, Slot, const
 from verij.program.intervals import NARROW_RANGE, interval
 from verij.program.operators import BOOL, DOUBLE, INT, OPERATORS, REF, WIDTH, scalar_function
 
+_DOUBLE_DEPTH = 4  # diagrams cannot compute with doubles, so more is worked out beforehand
+
 
 def integer(value: int) -> Expr:
     return const(INT, value)
@@ -91,9 +93,11 @@ def ite(condition: Expr, then: Expr, otherwise: Expr) -> Expr:
     return _merge("ite", (condition, then, otherwise))
 
 
-def _is_table(expr: Expr) -> bool:
-    """Whether the expression picks among constants."""
-    return expr.op in ("ite", "case") and all(value.is_const for value in expr.args[1:])
+def _is_table(expr: Expr, depth: int = 1) -> bool:
+    """Whether the expression picks among constants, in so many steps at most."""
+    return expr.op in ("ite", "case") and all(
+        value.is_const or (depth > 1 and _is_table(value, depth - 1)) for value in expr.args[1:]
+    )
 
 
 def _with_values(table: Expr, values: list[Expr]) -> Expr:
@@ -249,7 +253,7 @@ def _generic(name: str, args: tuple[Expr, ...]) -> Expr:
     varying = [arg for arg in args if not arg.is_const]
     if not varying:
         return const(result, scalar_function(name, sort)(*[arg.value for arg in args]))
-    if len(varying) == 1 and _is_table(table := varying[0]):
+    if len(varying) == 1 and _is_table(table := varying[0], _DOUBLE_DEPTH if sort is DOUBLE else 1):
         values = [_generic(name, tuple([each if arg is table else arg for arg in args])) for each in table.args[1:]]
         return _with_values(table, values)
     span = interval(name, sort, *args) if sort in WIDTH and result in WIDTH else None

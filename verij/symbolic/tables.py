@@ -11,9 +11,11 @@ from verij.diagrams.cudd import Bdd
 from verij.diagrams.portable import SIGN, coding_for, diagram_of, members
 from verij.explicit.evaluation import Evaluator
 from verij.program.expressions import Expr, Slot
-from verij.program.operators import DOUBLE, DTYPE, REF, Column, column_bits
+from verij.program.operators import BOOL, DOUBLE, DTYPE, INT, LONG, REF, Column, column_bits
 from verij.symbolic import words
 from verij.symbolic.encoding import Encoding
+
+_FEW_BITS = 12
 
 
 class Table:
@@ -28,8 +30,11 @@ class Table:
         self._evaluator = Evaluator(outputs)
 
     def learn(self, inputs: Bdd) -> None:
+        """If few inputs are possible it learns all, since each surprise undoes the merging of stages."""
         encoding, manager = self._encoding, self._encoding.manager
         bits = encoding.ordered_bits(self.inputs)
+        is_plain = all(each.sort in (BOOL, INT, LONG) for each in (*self.inputs, *self.words))
+        inputs = ~self.known if is_plain and len(bits) <= _FEW_BITS else inputs
         variables = [encoding.variables(slot)[bit] for slot, bit in bits]
         tests = [manager.variables[each] for each in variables]
         columns = members(inputs.portable(variables), len(bits))
