@@ -9,6 +9,12 @@ _SMALL_WAVE = 24
 _CHUNK = 2**13  # vertices, whose edges fit the processor's cache
 
 
+def sorted_set(numbers: Column) -> Column:
+    """`np.unique` hashes them, which is up to a hundred times slower when many differ."""
+    numbers = np.sort(numbers)
+    return numbers.compress(np.append(True, numbers[1:] != numbers[:-1])) if len(numbers) else numbers
+
+
 class Adjacency:
     def __init__(self, degrees: Column, targets: Column) -> None:
         """The targets of each vertex follow those of the one before."""
@@ -88,8 +94,7 @@ class Adjacency:
         parts = [
             self._spread_some(wave[start : start + _CHUNK], need, parents) for start in range(0, len(wave), _CHUNK)
         ]
-        reached = np.sort(np.concatenate(parts))
-        return reached.compress(np.append(True, reached[1:] != reached[:-1])) if len(reached) else reached
+        return sorted_set(np.concatenate(parts))
 
     def _spread_some(self, wave: Column, need: Column, parents: Column | None) -> Column:
         """What is reached may come more than once."""

@@ -125,7 +125,7 @@ def best_average(process: Transitions, earnings: Earnings, is_max: bool, precisi
             high[np.isin(names, classes[process.owners[structure.end_components(earnings.gain == 0)[1]]])] = 0
     # One row of each component is kept, to stand for staying there.
     staying = rows[np.unique(classes[process.owners[rows]], return_index=True)[1]]
-    merged, kept = process.merged(classes, np.union1d(np.flatnonzero(~inside), staying))
+    merged, kept = process.merged(classes, np.sort(np.concatenate((np.flatnonzero(~inside), staying))))
     stays = inside[kept]
     merged.matrix.data[merged.of_entries(stays)] = 0
     merged.matrix.eliminate_zeros()

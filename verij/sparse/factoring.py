@@ -16,6 +16,7 @@ from scipy.sparse import eye_array
 
 from verij.limits import watch
 from verij.program.operators import Column
+from verij.sparse.digraph import sorted_set
 from verij.sparse.elimination import band_of
 from verij.sparse.transitions import Matrix, Transitions
 
@@ -43,10 +44,13 @@ class Factoring:
     @cached_property
     def _least(self) -> float:
         """A quick bound below the price: within r steps of a vertex lie at most 2 r widths of any band."""
-        matrix, near = self._system.matrix, np.array([self._system.states // 2])
+        is_far, rim, near = np.ones(self._system.vertices, np.bool_), np.array([self._system.states // 2]), 1
         for radius in range(1, _MAX_RADIUS):
-            near = np.union1d(near, matrix[near].indices)
-            if (price := self._price_at(len(near) // (2 * radius))) == math.inf or len(near) > _MAX_NEAR:
+            is_far[rim] = False
+            onward = self._system.matrix[rim].indices
+            rim = sorted_set(onward[is_far[onward]])
+            near += len(rim)
+            if (price := self._price_at(near // (2 * radius))) == math.inf or near > _MAX_NEAR:
                 break
         return price
 

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from verij.limits import watch
 from verij.program.operators import Column
+from verij.sparse.digraph import sorted_set
 from verij.sparse.transitions import Transitions
 
 
@@ -31,7 +32,7 @@ def product_of(base: Transitions, onward: Column, starts: Column) -> tuple[Trans
         watch().poll()
         numbers[waves[-1]] = 0
         found = successors(waves[-1])[0]
-        waves.append(np.unique(found[numbers[found] < 0]))
+        waves.append(sorted_set(found[numbers[found] < 0]))
     pairs = np.concatenate(waves)
     depths = np.searchsorted(base.layers, pairs % size, "right")
     pairs = pairs[np.argsort(depths, kind="stable")]

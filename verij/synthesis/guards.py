@@ -20,6 +20,7 @@ from verij.model import Model
 from verij.program.graph import Chooser
 from verij.program.operators import Column
 from verij.space import Space
+from verij.sparse.digraph import sorted_set
 from verij.synthesis.rules import Feature, cover, rule_text, value_text, with_pairs
 from verij.synthesis.vocabulary import OWN_VALUE, Site, Vocabulary, choice_features, site_of
 
@@ -221,7 +222,7 @@ class _Situations:
             )
             values = {value_text(own, value): tally for value, tally in zip(distinct.tolist(), tallies, strict=True)}
             situations, restricted = (
-                len(np.unique(each)) for each in (table[_SITUATION], table[_SITUATION][is_forbidden])
+                len(sorted_set(each)) for each in (table[_SITUATION], table[_SITUATION][is_forbidden])
             )
             yield Guard(own.name, turn[0].at, situations, restricted, values, rules, rules_allow, missed)
 
