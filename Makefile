@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 
 .PHONY: run install test lint
@@ -17,7 +17,7 @@ lint: .venv/tools-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml hatch_build.py .python-version
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	$(BIN)/python -m compileall -q verij

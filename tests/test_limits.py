@@ -119,8 +119,9 @@ def test_one_long_cudd_call_can_be_stopped():
 
 
 def test_without_cudd_it_says_so_once_and_still_answers(tmp_path):
-    (tmp_path / "dd").mkdir()
-    (tmp_path / "dd" / "__init__.py").write_text("")
+    for package in ("verij_cudd", "dd"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").write_text("")
     command = [*PROGRAM, "synth", HIGHWAY, "-D", "LENGTH=4", "--engine", "symbolic", "-o", tmp_path / "c.json"]
     done = subprocess.run(
         command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": str(tmp_path)}, timeout=120

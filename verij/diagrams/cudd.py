@@ -59,7 +59,7 @@ _TOO_MANY_NODES, _TERMINATED = 2, 5
 _NO_LIMIT = 2**32 - 1
 _SECONDS_A_NODE = 2e-6  # CUDD counts nodes only when it needs new memory, so a limit on them alone can come late
 
-REMEDY = "dd ships it for x86-64 Linux with Python 3.11 to 3.13; elsewhere, see docs/install.md"
+REMEDY = "it comes with verij on x86-64 Linux; elsewhere, see docs/install.md"
 
 
 class TooLarge(Exception):
@@ -77,8 +77,10 @@ class _Library:
 
 @cache
 def _library() -> Any:
-    package = importlib.util.find_spec("dd")
-    found = package and importlib.machinery.PathFinder.find_spec("cudd", package.submodule_search_locations)
+    """The build of dd's makers where verij's wheel has it, or else one that the user made."""
+    packages = filter(None, map(importlib.util.find_spec, ("verij_cudd", "dd")))
+    folders = [folder for package in packages for folder in package.submodule_search_locations or ()]
+    found = importlib.machinery.PathFinder.find_spec("cudd", folders)
     try:
         return _Library(found.origin) if found and found.origin else None
     except (OSError, AttributeError):
