@@ -48,7 +48,7 @@ class Row:
     options: dict = field(default_factory=dict)
     peer: object = None
     peer_is_slow: bool = False
-    after: "Row | None" = None  # is run first and not timed, for a file that it writes
+    after: Row | None = None  # is run first and not timed, for a file that it writes
 
     def __str__(self):
         return f"{self.feature} {self.model} {self.model.size} {self.peer.name if self.peer else ''}"

@@ -1,13 +1,14 @@
 """What only large models set off: the race of the engines, scouting, and work in a second process."""
 
 import os
+import resource
 import time
 
 import pytest
 from commands import answer, properties, refusal
 
 from verij import racing
-from verij.errors import LimitReached
+from verij.errors import LimitReached, Refusal
 from verij.explicit import matrix
 from verij.forking import Forked
 from verij.limits import watch
@@ -109,3 +110,12 @@ def test_two_processes_build_the_same_matrix(write_model, monkeypatch):
 def test_a_process_that_is_killed_is_no_answer():
     with pytest.raises(LimitReached):
         Forked(lambda: os.kill(os.getpid(), 9)).result()
+
+
+def test_a_result_that_finds_no_room_on_disk_is_refused_with_the_cause():
+    def work():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        return bytes(100_000)
+
+    with pytest.raises(Refusal, match="cannot write a temporary file"):
+        Forked(work).result()

@@ -5,10 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
-R = TypeVar("R")
 _MAX_THREADS = 4  # beyond that, memory is what they wait for
 
 
@@ -16,7 +14,7 @@ def cores() -> int:
     """That this process may use. A worker is one of as many as there are cores."""
     if (multiprocessing := sys.modules.get("multiprocessing")) and multiprocessing.parent_process():
         return 1
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @cache
@@ -27,7 +25,7 @@ def _pool(process: int) -> Any:
     return ThreadPoolExecutor(_MAX_THREADS - 1)
 
 
-def side_by_side(function: Callable[[T], R], parts: Sequence[T]) -> list[R]:
+def side_by_side[T, R](function: Callable[[T], R], parts: Sequence[T]) -> list[R]:
     if len(parts) == 1 or cores() == 1:
         return list(map(function, parts))
     threads = min(cores(), _MAX_THREADS, len(parts))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from verij.checker.tree import Routine
 from verij.diagrams import cudd
@@ -19,7 +19,6 @@ from verij.program.weights import race_rule
 from verij.racing import ENGINE_BY_NAME, WIDE, Race, Rival, Turns, alone
 from verij.space import Failure, Region, Space, Task, keeps_growing, kind_of
 
-T = TypeVar("T")
 ENGINES = ("auto", "symbolic", "explicit")
 _SUSPECT_DEPTH = 300
 
@@ -35,7 +34,7 @@ class Explored:
     engine: str
     failure: Failure | None
     reached: set[Choose | Position]
-    rival: "tuple[Rival, Callable[[], Explored]] | None" = None  # with what it has explored, once it takes over
+    rival: tuple[Rival, Callable[[], Explored]] | None = None  # with what it has explored, once it takes over
 
     @property
     def kind(self) -> str:
@@ -78,7 +77,7 @@ def explore(
     return explored
 
 
-def by_the_quicker(explored: Explored, work: Callable[[Explored], T], patience: float) -> T:
+def by_the_quicker[T](explored: Explored, work: Callable[[Explored], T], patience: float) -> T:
     """Starts again on the explicit engine, once that has had `patience` times as long as it needs to explore."""
     if explored.rival is None:
         return work(explored)

@@ -58,7 +58,7 @@ class Refusal(VerijError):
     """The input is not acceptable."""
 
     @staticmethod
-    def of_all(refusals: "list[Refusal]") -> "Refusal":
+    def of_all(refusals: list[Refusal]) -> Refusal:
         found = {(d.position, d.message): d for refusal in refusals for d in refusal.diagnostics}
         refusals[0].diagnostics = sorted(found.values(), key=_reading_order)
         return refusals[0]

@@ -31,7 +31,7 @@ class Limits:
 class Watch:
     """Knows how far a run has got, and whether it must stop."""
 
-    def __init__(self, limits: Limits, show: Callable[["Watch"], None] | None = None) -> None:
+    def __init__(self, limits: Limits, show: Callable[[Watch], None] | None = None) -> None:
         self.limits = limits
         self.memory = limits.memory or _physical_memory() * 3 // 4
         self.activity = "reading the model"

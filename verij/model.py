@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from verij.checker.model import CheckedModel
 from verij.checker.tree import Routine
@@ -20,7 +19,6 @@ from verij.space import RegionFails
 from verij.syntax.sources import model_sources
 from verij.syntax.tokens import tokenize
 
-T = TypeVar("T")
 _MAX_SHOWN_FIELDS = 40
 
 
@@ -91,7 +89,7 @@ class Model:
             self.guesses.widen(node)
         self._observers.clear()
 
-    def attempt(self, work: Callable[[], T]) -> T:
+    def attempt[T](self, work: Callable[[], T]) -> T:
         """Does the work, starting again with a new compilation whenever a guess turns out wrong."""
         while True:
             try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol, Self
 
 from verij.diagrams.portable import CodedSet, StoredRanks, StoredSet
 from verij.errors import LimitReached, Position, Refusal, unsupported
@@ -25,9 +25,6 @@ class StateSet(Protocol):
     def __bool__(self) -> bool: ...
 
 
-S = TypeVar("S", bound=StateSet)
-
-
 class Force(Enum):
     """Who must be able to bring a step into a set."""
 
@@ -37,14 +34,14 @@ class Force(Enum):
     CONTROLLER = "it gets there without failing, whatever the environment and chance choose"
 
 
-class Ranks(NamedTuple, Generic[S]):
+class Ranks[S: StateSet](NamedTuple):
     """A number for each of some states: how far a player is from what it wants. Any other state is infinitely far."""
 
     states: S
     bits: Sequence[S] = ()  # the states in whose rank each bit is set, the least significant first
     greatest: int = 0
 
-    def followed_by(self, layer: S) -> "Ranks[S]":
+    def followed_by(self, layer: S) -> Ranks[S]:
         """With a new greatest rank, for states that have none yet."""
         rank = self.greatest + 1
         bits = [*self.bits, *[layer - layer] * (rank.bit_length() - len(self.bits))]
@@ -52,7 +49,7 @@ class Ranks(NamedTuple, Generic[S]):
             self.states | layer, [each | layer if rank >> i & 1 else each for i, each in enumerate(bits)], rank
         )
 
-    def among(self, states: S) -> "Ranks[S]":
+    def among(self, states: S) -> Ranks[S]:
         return Ranks(self.states & states, [each & states for each in self.bits], self.greatest)
 
 
@@ -95,7 +92,7 @@ class Decisions(NamedTuple):
     tables: dict[int, CodedSet]
 
 
-class Move(NamedTuple, Generic[S]):
+class Move[S: StateSet](NamedTuple):
     """An edge of an automaton that runs beside the model: it may be taken as the model leaves one of these states."""
 
     source: int
@@ -103,7 +100,7 @@ class Move(NamedTuple, Generic[S]):
     target: int
 
 
-class Graph(Protocol[S]):
+class Graph[S: StateSet](Protocol):
     """States that are all reachable, and the steps between them."""
 
     @property
@@ -125,7 +122,7 @@ class Graph(Protocol[S]):
     def farthest(self, sources: S, within: S) -> S:
         """States of `within` that are as many steps away as any."""
 
-    def product(self, moves: Sequence[Move[S]], starts: S) -> "Extension[S]":
+    def product(self, moves: Sequence[Move[S]], starts: S) -> Extension[S]:
         """Remembers the phase of an automaton that starts in phase 0. A state without a move has no successor."""
 
     def count(self, states: S) -> int: ...
@@ -133,7 +130,7 @@ class Graph(Protocol[S]):
     def only(self, state: State) -> S: ...
 
 
-class Extension(Graph[S], Protocol[S]):
+class Extension[S: StateSet](Graph[S], Protocol):
     """Its states are those of another graph, each followed by some numbers that the run so far has left."""
 
     def lifted(self, states: S) -> S: ...
@@ -143,7 +140,7 @@ class Extension(Graph[S], Protocol[S]):
         """The states in which the number at this place among the added ones is one of the values."""
 
 
-class Space(Graph[S], Protocol[S]):
+class Space[S: StateSet](Graph[S], Protocol):
     """The explored states. A deadlock is its own successor.
 
     A closed loop is a space whose steps lack some values of the controller's choices, and nothing else. Each point of
@@ -174,10 +171,10 @@ class Space(Graph[S], Protocol[S]):
         It may stop early, once the states that have a rank are enough.
         """
 
-    def supervised(self, winning: S, starts: S) -> "Space[S]":
+    def supervised(self, winning: S, starts: S) -> Space[S]:
         """The closed loop from some winning states. The controller must be able to stay in `winning`."""
 
-    def steered(self, ranks: Ranks[S]) -> "Space[S]":
+    def steered(self, ranks: Ranks[S]) -> Space[S]:
         """The closed loop from the initial states that have a rank. It may go on to states that have none."""
 
     def decisions(self, strategy: StoredRanks, sources: S) -> Decisions:
@@ -199,7 +196,7 @@ class Space(Graph[S], Protocol[S]):
         """
 
 
-class Exploration(Protocol[S]):
+class Exploration[S: StateSet](Protocol):
     """Breadth-first, and resumable, so that engines can take turns."""
 
     name: str

@@ -8,14 +8,13 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from verij import __version__
 from verij.cores import cores
 from verij.errors import LimitReached, Refusal, VerijError
 from verij.limits import Limits, watch, watching
 
-T = TypeVar("T")
 _POLL_SECONDS = 0.05
 _CONNECT_SECONDS = 10
 _ONE_AT_A_TIME = threading.Lock()  # a Dask worker may have threads, which must not share expressions and diagrams
@@ -25,11 +24,11 @@ class Workers(Protocol):
     count: int
     is_remote: bool
 
-    def results(self, jobs: Sequence[Callable[[], T]], limits: Limits) -> Iterator[tuple[int, T | Exception]]:
+    def results[T](self, jobs: Sequence[Callable[[], T]], limits: Limits) -> Iterator[tuple[int, T | Exception]]:
         """Each job's place with its result, as they end. Jobs and results must be picklable."""
 
 
-def _outcome(job: Callable[[], T], limits: Limits, version: str = __version__) -> T | Exception:
+def _outcome[T](job: Callable[[], T], limits: Limits, version: str = __version__) -> T | Exception:
     try:
         if version != __version__:
             raise Refusal("cluster", f"a worker has verij {__version__}, not {version}", remedy="install the same one")
@@ -41,7 +40,7 @@ def _outcome(job: Callable[[], T], limits: Limits, version: str = __version__) -
         return RuntimeError(f"{error!r}\n{traceback.format_exc()}")
 
 
-def _serve(job: Callable[[], T], limits: Limits, pipe: Connection) -> None:
+def _serve[T](job: Callable[[], T], limits: Limits, pipe: Connection) -> None:
     pipe.send(_outcome(job, limits))
 
 
@@ -57,7 +56,7 @@ class Processes:
     def __init__(self, count: int | None = None) -> None:
         self.count = count or cores()
 
-    def results(self, jobs: Sequence[Callable[[], T]], limits: Limits) -> Iterator[tuple[int, T | Exception]]:
+    def results[T](self, jobs: Sequence[Callable[[], T]], limits: Limits) -> Iterator[tuple[int, T | Exception]]:
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         waiting, running = list(enumerate(jobs))[::-1], dict[Any, tuple[int, Any]]()
         try:
@@ -74,7 +73,7 @@ class Processes:
                     with pipe:
                         try:
                             outcome = pipe.recv()
-                        except (EOFError, OSError):
+                        except EOFError, OSError:
                             outcome = _lost("was killed")
                     process.join()
                     yield place, outcome
@@ -84,7 +83,7 @@ class Processes:
                 process.join()
 
 
-def _remote_outcome(job: Callable[[], T], limits: Limits, version: str) -> T | Exception:
+def _remote_outcome[T](job: Callable[[], T], limits: Limits, version: str) -> T | Exception:
     with _ONE_AT_A_TIME:
         return _outcome(job, limits, version)
 
@@ -98,7 +97,7 @@ class Cluster:
         self._client = client
         self.count = max(len(client.nthreads()), 1)
 
-    def results(self, jobs: Sequence[Callable[[], T]], limits: Limits) -> Iterator[tuple[int, T | Exception]]:
+    def results[T](self, jobs: Sequence[Callable[[], T]], limits: Limits) -> Iterator[tuple[int, T | Exception]]:
         from distributed import as_completed
 
         futures = self._client.map(_remote_outcome, jobs, limits=limits, version=__version__, pure=False)

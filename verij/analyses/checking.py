@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from verij.analyses.errors import error_trace
 from verij.analyses.judging import Judge, Verdict
@@ -28,7 +28,6 @@ from verij.simulation.trace import Trace
 from verij.strategies.supervisor import Supervisor
 from verij.synthesis.closing import closed_loop
 
-T = TypeVar("T")
 _WITH_EVENTS = 2.2  # times as long as exploring: for events, the explicit engine must run all steps again
 _NO_DEADLOCK = Property(Not(Exists(Until(TRUE, DEADLOCK))), [])
 
@@ -125,7 +124,7 @@ def _explored(
     return explore(model, engine, notes=notes, needs_edges=needs_edges), None
 
 
-def _read_all(read: Callable[[Source], T], sources: list[Source], refusals: list[Refusal]) -> list[T]:
+def _read_all[T](read: Callable[[Source], T], sources: list[Source], refusals: list[Refusal]) -> list[T]:
     found = []
     for source in sources:
         try:

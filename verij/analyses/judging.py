@@ -33,7 +33,7 @@ class Verdict:
     impossible_premise: str = ""  # of an implication that holds vacuously
     neglected: Choice | None = None  # a value that a counterexample's loop could always take, and never does
     unknown_events: dict[str, str] = field(default_factory=dict)  # that no step has, each with a suggestion
-    measurement: "Measurement | None" = None  # the number asked for, or the one that a threshold is about
+    measurement: Measurement | None = None  # the number asked for, or the one that a threshold is about
     undecided: str = ""  # why there is no answer
     likelihood: float | None = None  # the decimal logarithm of the probability of a trace that is the likeliest path
     is_refuting: bool = False  # whether that path breaks the formula inside P

@@ -25,7 +25,7 @@ class Wishes:
 
     supervisor: bool = False
     partial: bool = False  # a supervisor for the winning initial states, even if some others lose
-    guards: "Effort | None" = None
+    guards: Effort | None = None
     java_class: str = ""
     verification: bool = False
 
@@ -40,14 +40,14 @@ class SynthesisResult:
     winning_initial_states: int = 0
     has_controller: bool = True  # whether any step lets the controller choose
     defeat: Defeat | None = None
-    winning_starts: "Description | None" = None  # if only some initial states win
+    winning_starts: Description | None = None  # if only some initial states win
     # The rest is about the supervisor, if there is one.
     is_supervised: bool = False
     supervised_states: int | None = None  # unless the goal is to reach something
     steps_needed: int | None = None  # if it is
     remarks: list[str] = field(default_factory=list)  # "forbids_nothing", "idles", "ends_unsafe"
     supervisor: Supervisor | None = None
-    guards: "Guards | None" = None
+    guards: Guards | None = None
     java: str = ""
     verified: list[str] = field(default_factory=list)  # the claims that another route has confirmed
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from verij.api.result import Origin, Result
 from verij.api.runs import Trace
@@ -30,10 +29,7 @@ class Answer:
         return str(self)
 
 
-A = TypeVar("A", bound=Answer)
-
-
-class Answers(Result, Generic[A]):
+class Answers[A: Answer](Result):
     """By place or by name. It is false if one fails, or if the model has an error."""
 
     def __init__(self, origin: Origin, results: list[A], error: Trace | None) -> None:

@@ -44,7 +44,7 @@ class States(Result):
         error = self._found.error
         return results.error_json(error, self.engine) if error else results.count_json(self._found)
 
-    def _findings(self) -> "Findings":
+    def _findings(self) -> Findings:
         from verij.reports.findings import of_count
 
         return of_count(self._found)
@@ -101,7 +101,7 @@ class Check(Answers[Verdict]):
 
         write_text(writable(file), check_xml(self._origin.model.name, self._origin.model.defines, self._found))
 
-    def _findings(self) -> "Findings":
+    def _findings(self) -> Findings:
         from verij.reports.findings import of_check
 
         return of_check(self._found)

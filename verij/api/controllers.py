@@ -26,7 +26,7 @@ class Controller:
         self.strategy, self.path = strategy, path
 
     @staticmethod
-    def of(given: "Controller | Synthesis | File | None") -> "Controller | None":
+    def of(given: Controller | Synthesis | File | None) -> Controller | None:
         if given is None or isinstance(given, Controller):
             return given
         if isinstance(given, Synthesis):
@@ -87,7 +87,7 @@ class Synthesis(Result):
             return results.error_json(found.error, self.engine) | {"realizable": False}
         return synthesis_json(found if self._guards else replace(found, guards=None, winning_starts=None))
 
-    def _findings(self) -> "Findings":
+    def _findings(self) -> Findings:
         from verij.reports.findings import of_synthesis
 
         return of_synthesis(self._found)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Estimate(Answer):
-    def __init__(self, found: "looks.Estimate") -> None:
+    def __init__(self, found: looks.Estimate) -> None:
         super().__init__(found.name, found.formula, found.holds, found.undecided, found.value)
         self._found, self.low, self.high = found, found.low, found.high
         self.runs, self.unsettled = found.runs, found.unsettled
@@ -30,7 +30,7 @@ class Estimate(Answer):
 
 
 class Estimation(Answers[Estimate]):
-    def __init__(self, origin: Origin, found: "EstimateResult") -> None:
+    def __init__(self, origin: Origin, found: EstimateResult) -> None:
         super().__init__(origin, list(map(Estimate, found.estimates)), Trace.of(origin, found.error))
         self._found, self.seed, self.steps, self.trace = found, found.seed, found.steps, self.error
 
@@ -40,7 +40,7 @@ class Estimation(Answers[Estimate]):
     def json(self) -> dict[str, Any]:
         return estimates.result_json(self._found)
 
-    def _findings(self) -> "Findings":
+    def _findings(self) -> Findings:
         from verij.reports.findings import of_estimates
 
         return of_estimates(self._found)

@@ -48,7 +48,7 @@ def load(
     memory: str | None = None,
     limits: Limits | None = None,
     **more_parameters: object,
-) -> "Model":
+) -> Model:
     """Reads a folder of .java files, or one file. Parameters are set as with -D: `load(path, LANES=3)`.
 
     `timeout` is in seconds for each call, and `memory` a size such as "4G" for the whole process.

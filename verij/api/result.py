@@ -42,7 +42,7 @@ class Result(ABC):
         """What the command prints with --json."""
 
     @abstractmethod
-    def _findings(self) -> "Findings":
+    def _findings(self) -> Findings:
         """What a page or a notebook shows."""
 
     def save_report(self, file: File) -> None:

@@ -46,7 +46,7 @@ class Trace:
         self.line = error.at.line if error else None
 
     @staticmethod
-    def of(origin: Origin, recording: recorded.Trace | None) -> "Trace | None":
+    def of(origin: Origin, recording: recorded.Trace | None) -> Trace | None:
         return Trace(origin, recording) if recording else None
 
     @cached_property
@@ -176,7 +176,7 @@ class Simulation(Result):
         error = {"error": traces.model_error_json(trace)} if trace.error else {}
         return found | {"trace": traces.trace_json(trace), "deadlock": trace.ends_in_deadlock} | error
 
-    def _findings(self) -> "Findings":
+    def _findings(self) -> Findings:
         from verij.reports.findings import of_run
 
         return of_run(self.simulator.trace, self.seed, self._origin.words[-1] if self._is_typed else "")

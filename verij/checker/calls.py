@@ -124,7 +124,7 @@ class CallChecker(Conversions):
             count = max([len(arguments), *(len(each.method.parameters) for each in fitting)])
             erased = {each: [types.erasure(one) for one in each.parameters(count, is_spread)] for each in fitting}
             for best in fitting:
-                if all(all(map(types.is_subtype, erased[best], erased[other])) for other in fitting):
+                if all(all(map(types.is_subtype, erased[best], erased[other], strict=False)) for other in fitting):
                     return best, is_spread
             if fitting:
                 message = f"this call fits both {fitting[0].method} and {fitting[1].method}"

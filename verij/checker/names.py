@@ -65,18 +65,18 @@ class Names:
     """The type names visible at some place: those of a class or method, then those around it."""
 
     def __init__(
-        self, table: ClassTable, file: nodes.File, around: "Names | None" = None, symbol: ClassSymbol | None = None
+        self, table: ClassTable, file: nodes.File, around: Names | None = None, symbol: ClassSymbol | None = None
     ) -> None:
         self.table, self.file, self._around, self._symbol = table, file, around, symbol
         self.declared: dict[str, ClassSymbol | TypeVariable] = {}
 
-    def nested(self) -> "Names":
+    def nested(self) -> Names:
         return Names(self.table, self.file, self)
 
-    def inside(self, symbol: ClassSymbol) -> "Names":
+    def inside(self, symbol: ClassSymbol) -> Names:
         return Names(self.table, self.file, self, symbol)
 
-    def declaring(self, parameters: tuple[nodes.TypeParameter, ...], variables: list[TypeVariable]) -> "Names":
+    def declaring(self, parameters: tuple[nodes.TypeParameter, ...], variables: list[TypeVariable]) -> Names:
         names = self.nested()
         names.declared.update({variable.name: variable for variable in variables})
         for variable in variables:

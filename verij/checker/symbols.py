@@ -23,8 +23,8 @@ class TypeNames(Protocol):
 
     def resolve(self, name: nodes.TypeName) -> Type: ...
     def library_type(self, qualified_name: str) -> ClassType: ...
-    def inside(self, symbol: "ClassSymbol") -> "TypeNames": ...
-    def declaring(self, parameters: tuple[nodes.TypeParameter, ...], variables: list[TypeVariable]) -> "TypeNames": ...
+    def inside(self, symbol: ClassSymbol) -> TypeNames: ...
+    def declaring(self, parameters: tuple[nodes.TypeParameter, ...], variables: list[TypeVariable]) -> TypeNames: ...
     def annotations(self, modifiers: nodes.Modifiers, qualified_name: str) -> list[nodes.Annotation]: ...
 
 
@@ -42,7 +42,7 @@ class Local:
 
 
 class Field:
-    def __init__(self, owner: "ClassSymbol", syntax: nodes.Variable, known_type: Type | None = None) -> None:
+    def __init__(self, owner: ClassSymbol, syntax: nodes.Variable, known_type: Type | None = None) -> None:
         self.owner, self.syntax, self.name = owner, syntax, syntax.name
         words = syntax.modifiers.words
         self.is_static = "static" in words or owner.kind == "interface"
@@ -67,7 +67,7 @@ class Field:
 
 
 class Method:
-    def __init__(self, owner: "ClassSymbol", syntax: nodes.Method) -> None:
+    def __init__(self, owner: ClassSymbol, syntax: nodes.Method) -> None:
         self.owner, self.syntax = owner, syntax
         self.name = syntax.name if syntax.result else CONSTRUCTOR
         words = syntax.modifiers.words
@@ -103,9 +103,7 @@ class Method:
 
 
 class ClassSymbol:
-    def __init__(
-        self, syntax: nodes.Class, around: TypeNames, qualified_name: str, outer: "ClassSymbol | None"
-    ) -> None:
+    def __init__(self, syntax: nodes.Class, around: TypeNames, qualified_name: str, outer: ClassSymbol | None) -> None:
         self.syntax, self.qualified_name, self.outer = syntax, qualified_name, outer
         self.name, self.kind = syntax.name, syntax.kind
         self.is_library = syntax.at.source.is_library
@@ -150,7 +148,7 @@ class ClassSymbol:
                     inner.keep_outer_instance(self)
                 self.nested[member.name] = inner
 
-    def keep_outer_instance(self, outer: "ClassSymbol") -> None:
+    def keep_outer_instance(self, outer: ClassSymbol) -> None:
         self.outer_field = self.hidden_field(f"{outer.name}.this", outer.this_type)
 
     def hidden_field(self, name: str, type_: Type) -> Field:
@@ -200,7 +198,7 @@ class ClassSymbol:
             raise unsupported(f"a subtype of {parent.symbol.name}", at, "keep a List in a field instead")
 
     @cached_property
-    def ancestors(self) -> "dict[ClassSymbol, ClassType]":
+    def ancestors(self) -> dict[ClassSymbol, ClassType]:
         """This class, its superclasses, its interfaces and Object, in terms of its own type parameters."""
         if self._is_resolving:
             raise Refusal("inheritance", f"{self.name} inherits from itself", self.syntax.at, "break the cycle")
@@ -225,7 +223,7 @@ class ClassSymbol:
         return f"{self.qualified_name}${self._local_classes}{name}"
 
     @property
-    def top_level(self) -> "ClassSymbol":
+    def top_level(self) -> ClassSymbol:
         return self.outer.top_level if self.outer else self
 
     @cached_property
@@ -238,7 +236,7 @@ class ClassSymbol:
     def find_field(self, name: str) -> Field | None:
         return next((each.fields[name] for each in self.ancestors if name in each.fields), None)
 
-    def find_nested(self, name: str) -> "ClassSymbol | None":
+    def find_nested(self, name: str) -> ClassSymbol | None:
         owners = self.ancestors if not self._is_resolving and not self.is_library else [self]
         return self.nested.get(name) or next((each.nested[name] for each in owners if name in each.nested), None)
 

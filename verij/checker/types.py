@@ -32,22 +32,22 @@ class Special:
 
 
 class ClassType(NamedTuple):
-    symbol: "ClassSymbol"
-    arguments: "tuple[Type, ...]" = ()
+    symbol: ClassSymbol
+    arguments: tuple[Type, ...] = ()
 
     def __str__(self) -> str:
         return self.symbol.name + (f"<{', '.join(map(str, self.arguments))}>" if self.arguments else "")
 
 
 class ArrayType(NamedTuple):
-    element: "Type"
+    element: Type
 
     def __str__(self) -> str:
         return f"{self.element}[]"
 
 
 class Wildcard(NamedTuple):
-    bound: "Type"
+    bound: Type
     is_upper: bool
 
     def __str__(self) -> str:
@@ -157,7 +157,7 @@ def supertypes(type_: Type) -> list[ClassType]:
     ]
 
 
-def as_super(type_: Type, symbol: "ClassSymbol") -> ClassType | None:
+def as_super(type_: Type, symbol: ClassSymbol) -> ClassType | None:
     if isinstance(type_, ClassType) and type_.symbol is symbol:
         return type_
     return next((each for each in supertypes(type_) if each.symbol is symbol), None)
@@ -179,7 +179,7 @@ def is_subtype(sub: Type, sup: Type) -> bool:
     view = as_super(sub, sup.symbol) if isinstance(sup, ClassType) else None
     if view is None or not isinstance(sup, ClassType):
         return False
-    return not (view.arguments and sup.arguments) or all(map(_may_agree, view.arguments, sup.arguments))
+    return not (view.arguments and sup.arguments) or all(map(_may_agree, view.arguments, sup.arguments, strict=False))
 
 
 def _may_agree(a: Type, b: Type) -> bool:

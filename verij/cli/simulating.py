@@ -56,7 +56,7 @@ def simulate(
         if mode != "keyboard" and not output.as_json:
             output.say([counted(max(len(made.steps) - 1, 0), "step")] if quiet else watch_lines(made))
             output.say(ending_lines(made))
-    except (VerijError, BrokenPipeError):
+    except VerijError, BrokenPipeError:
         output.partial = run.json() if output.as_json else {}
         if made.steps and not recording:  # a replay that fails must not replace a recording
             output.say(Views(views.trace_out, log=views.log).save(run, run.trace), is_aside=True)

@@ -25,7 +25,7 @@ from verij.program.text import Shown
 WATCH = "watch"
 
 
-def compile_model(model: CheckedModel, guesses: Guesses, marks_lines: bool = False) -> "Compilation":
+def compile_model(model: CheckedModel, guesses: Guesses, marks_lines: bool = False) -> Compilation:
     watch().begin("compiling")
     while True:
         try:

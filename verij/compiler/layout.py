@@ -29,7 +29,7 @@ _SMALL_RANGES = {types.BYTE: (-128, 127), types.SHORT: (-32768, 32767), types.CH
 class Home:
     """Room for one object."""
 
-    def __init__(self, cell: int, name: str, alive: Expr, parent: "Place | None", owner: Hashable) -> None:
+    def __init__(self, cell: int, name: str, alive: Expr, parent: Place | None, owner: Hashable) -> None:
         self.cell, self.name, self.parent, self.owner = cell, name, parent, owner
         self.alive = alive  # where this is false, all its slots are blank
         self.places: dict[object, Place] = {}
@@ -46,7 +46,7 @@ class Place:
         self.uses_pool = False  # whether it, or something that it owns, can refer to a pooled object
 
     @property
-    def top(self) -> "Place":
+    def top(self) -> Place:
         """The place in a pinned object or in the pool that it is part of."""
         return self.home.parent.top if self.home and self.home.parent else self
 

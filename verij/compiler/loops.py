@@ -25,7 +25,7 @@ _STAGE_SLOTS, _STAGE_DEPTH = 8, 24
 class _Checkpoint:
     """A point between two turns, to which the compilation can go back."""
 
-    def __init__(self, executor: "LoopExecutor", left: list[Path]) -> None:
+    def __init__(self, executor: LoopExecutor, left: list[Path]) -> None:
         self._executor = executor
         executor.flow.settle([executor.path], with_constants=True)
         self._label = executor.path.cursor.label

@@ -42,7 +42,7 @@ class Path:
         self.has_moved = False  # whether the heap may differ from the layout in more than values
         self.apart: tuple[tuple[Location, int], ...] = ()  # variables, each with the value that this path is for
 
-    def copy(self, cursor: Cursor) -> "Path":
+    def copy(self, cursor: Cursor) -> Path:
         other = Path(cursor)
         other.guard, other.has_moved, other.apart = self.guard, self.has_moved, self.apart
         other.settled, other.pending, other.known = self.settled.copy(), self.pending.copy(), self.known.copy()

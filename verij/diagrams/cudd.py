@@ -83,7 +83,7 @@ def _library() -> Any:
     found = importlib.machinery.PathFinder.find_spec("cudd", folders)
     try:
         return _Library(found.origin) if found and found.origin else None
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         return None
 
 
@@ -96,7 +96,7 @@ class Bdd:
 
     __slots__ = ("manager", "node", "owner")
 
-    def __init__(self, manager: "Manager", node: int, owner: object = None) -> None:
+    def __init__(self, manager: Manager, node: int, owner: object = None) -> None:
         """Holds a reference to the node, unless an `owner` does."""
         self.manager, self.node, self.owner = manager, node, owner
 
@@ -113,31 +113,31 @@ class Bdd:
     def __hash__(self) -> int:
         return self.node
 
-    def __invert__(self) -> "Bdd":
+    def __invert__(self) -> Bdd:
         return Bdd(self.manager, self.node ^ 1, self.owner if isinstance(self.owner, Bdd) else self)
 
-    def _conjunction(self, a: int, b: int, flip: int) -> "Bdd":
+    def _conjunction(self, a: int, b: int, flip: int) -> Bdd:
         manager = self.manager
         return manager.keep(manager.cudd.bddAnd(manager.pointer, a, b), flip)
 
-    def __and__(self, other: "Bdd") -> "Bdd":
+    def __and__(self, other: Bdd) -> Bdd:
         if self.node | 1 == self.manager.zero:
             return other if self else self
         if other.node | 1 == self.manager.zero:
             return self if other else other
         return self._conjunction(self.node, other.node, 0)
 
-    def __or__(self, other: "Bdd") -> "Bdd":
+    def __or__(self, other: Bdd) -> Bdd:
         if self.node | 1 == self.manager.zero:
             return self if self else other
         if other.node | 1 == self.manager.zero:
             return other if other else self
         return self._conjunction(self.node ^ 1, other.node ^ 1, 1)
 
-    def __sub__(self, other: "Bdd") -> "Bdd":
+    def __sub__(self, other: Bdd) -> Bdd:
         return self._conjunction(self.node, other.node ^ 1, 0) if other else self
 
-    def __xor__(self, other: "Bdd") -> "Bdd":
+    def __xor__(self, other: Bdd) -> Bdd:
         manager = self.manager
         if self.node | 1 == manager.zero:
             return ~other if self else other
@@ -145,32 +145,32 @@ class Bdd:
             return ~self if other else self
         return manager.keep(manager.cudd.bddXor(manager.pointer, self.node, other.node))
 
-    def __le__(self, other: "Bdd") -> bool:
+    def __le__(self, other: Bdd) -> bool:
         return bool(self.manager.cudd.bddLeq(self.manager.pointer, self.node, other.node))
 
-    def meets(self, other: "Bdd") -> bool:
+    def meets(self, other: Bdd) -> bool:
         return not self.manager.cudd.bddLeq(self.manager.pointer, self.node, other.node ^ 1)
 
-    def ite(self, then: "Bdd", otherwise: "Bdd") -> "Bdd":
+    def ite(self, then: Bdd, otherwise: Bdd) -> Bdd:
         manager = self.manager
         if self.node | 1 == manager.zero or then.node == otherwise.node:
             return then if self else otherwise
         return manager.keep(manager.cudd.bddIte(manager.pointer, self.node, then.node, otherwise.node))
 
-    def exists(self, cube: "Bdd") -> "Bdd":
+    def exists(self, cube: Bdd) -> Bdd:
         manager = self.manager
         return manager.keep(manager.cudd.bddExistAbstract(manager.pointer, self.node, cube.node))
 
-    def and_exists(self, other: "Bdd", cube: "Bdd") -> "Bdd":
+    def and_exists(self, other: Bdd, cube: Bdd) -> Bdd:
         manager = self.manager
         return manager.keep(manager.cudd.bddAndAbstract(manager.pointer, self.node, other.node, cube.node))
 
-    def restricted(self, care: "Bdd") -> "Bdd":
+    def restricted(self, care: Bdd) -> Bdd:
         """Equal to this within `care`, and usually smaller (Coudert and Madre, ICCAD 1990)."""
         manager = self.manager
         return manager.keep(manager.cudd.bddRestrict(manager.pointer, self.node, care.node))
 
-    def renamed(self, names: Mapping[int, int]) -> "Bdd":
+    def renamed(self, names: Mapping[int, int]) -> Bdd:
         manager = self.manager
         if not names or self.node | 1 == manager.zero:
             return self

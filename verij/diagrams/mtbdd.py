@@ -38,22 +38,22 @@ class Mtbdd:
 
     __slots__ = ("algebra", "node")
 
-    def __init__(self, algebra: "Algebra", node: int) -> None:
+    def __init__(self, algebra: Algebra, node: int) -> None:
         self.algebra, self.node = algebra, node
 
     def __del__(self) -> None:
         self.algebra.released.append(self.node)
 
-    def __add__(self, other: "Mtbdd | float") -> "Mtbdd":
+    def __add__(self, other: Mtbdd | float) -> Mtbdd:
         return self.algebra.apply("Plus", self, other)
 
-    def __sub__(self, other: "Mtbdd | float") -> "Mtbdd":
+    def __sub__(self, other: Mtbdd | float) -> Mtbdd:
         return self.algebra.apply("Minus", self, other)
 
-    def __mul__(self, other: "Mtbdd | float") -> "Mtbdd":
+    def __mul__(self, other: Mtbdd | float) -> Mtbdd:
         return self.algebra.apply("Times", self, other)
 
-    def __truediv__(self, other: "Mtbdd | float") -> "Mtbdd":
+    def __truediv__(self, other: Mtbdd | float) -> Mtbdd:
         return self.algebra.apply("Divide", self, other)
 
 

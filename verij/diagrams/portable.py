@@ -102,7 +102,7 @@ def members(diagram: Diagram, variables: int) -> list[Column]:
     return columns[::-1]
 
 
-def sampled(diagram: Diagram, variables: int, count: int, chance: "np.random.Generator") -> list[Column]:
+def sampled(diagram: Diagram, variables: int, count: int, chance: np.random.Generator) -> list[Column]:
     """Like `members`, for that many of them, drawn uniformly and independently."""
     nodes = np.concatenate(([[variables, 0, 0], [variables, 1, 1]], diagram.nodes))
     shares = np.zeros(len(nodes))  # logarithms of the share of all vectors that each node accepts
@@ -124,7 +124,7 @@ def sampled(diagram: Diagram, variables: int, count: int, chance: "np.random.Gen
 SIGN = 63
 
 
-def coding_for(low: int, high: int) -> "Coding":
+def coding_for(low: int, high: int) -> Coding:
     return Coding(max(max(high, 0).bit_length(), (~min(low, 0)).bit_length() if low < 0 else 0), low < 0)
 
 

@@ -70,7 +70,7 @@ class Experiment:
         self.queries = [query for queries in self.parts for query in queries]
         self._made: _Machinery | None = None
 
-    def machinery(self) -> "_Machinery":
+    def machinery(self) -> _Machinery:
         if self._made is None or self._made.playback.compilation is not self.model.compilation():
             self._made = _Machinery(self)
         return self._made

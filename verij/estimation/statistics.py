@@ -38,7 +38,7 @@ class Tally:
     unit: float = 0  # the largest amount that the source names for one step or state
 
     @staticmethod
-    def of(outcomes: Column, is_random: bool, unit: float) -> "Tally":
+    def of(outcomes: Column, is_random: bool, unit: float) -> Tally:
         finite = outcomes[np.isfinite(outcomes)]
         kinds = len(outcomes), int(np.isnan(outcomes).sum()), bool(np.isinf(outcomes).any()), is_random
         if not len(finite):
@@ -54,7 +54,7 @@ class Tally:
     def deviation(self) -> float:
         return math.sqrt(self.squares / max(self.count - 1, 1))
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         """Chan, Golub and LeVeque, The American Statistician 37(3), 1983."""
         count, gap = self.count + other.count, self.mean - other.mean
         return Tally(

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from verij.program.graph import Assign, Branch, Choose, Done, Drop, Node, Note, 
 from verij.program.operators import DOUBLE, DTYPE, Column, column_bits
 from verij.space import endless_loop
 
-K = TypeVar("K")
 Columns = dict[Slot, Column]
 Rows = Column | slice
 ALL = slice(None)
@@ -35,7 +33,7 @@ class Some(Columns):
         return Some(self.whole, self.rows)
 
 
-def taken(columns: dict[K, Column], rows: Rows) -> dict[K, Column]:
+def taken[K](columns: dict[K, Column], rows: Rows) -> dict[K, Column]:
     return columns if rows is ALL else {key: column[rows] for key, column in columns.items()}
 
 
@@ -44,7 +42,7 @@ def as_words(column: Column) -> Column:
     return column_bits(column) if column.dtype == np.float64 else column.astype(np.int64)
 
 
-def unchanged(before: Mapping[K, Column], after: Mapping[K, Column], keys: list[K], rows: Column) -> Column:
+def unchanged[K](before: Mapping[K, Column], after: Mapping[K, Column], keys: list[K], rows: Column) -> Column:
     """Those of the rows that are the same in both. The key that rules out the last moves forward, for the next call."""
     if isinstance(before, Some) and isinstance(after, Some) and before.whole is after.whole:
         return rows.compress(before.rows.take(rows) == after.rows.take(rows))  # the whole holds each state once
@@ -92,7 +90,7 @@ class Group:
     def numbers(self, among: Rows = ALL) -> Column:
         return (np.arange(self.count) if isinstance(self.rows, slice) else self.rows)[among]
 
-    def part(self, places: Column) -> "Group":
+    def part(self, places: Column) -> Group:
         return Group(self._walk, places if isinstance(self.rows, slice) else self.rows.take(places))
 
     def read(self, slot: Slot) -> Column:

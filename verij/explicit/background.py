@@ -75,7 +75,7 @@ class Background:
         return ExplicitSpace.explored(self._task, self._listed)
 
 
-def _explored(exploration: ExplicitExploration, figures: "memoryview[int]") -> _Outcome:
+def _explored(exploration: ExplicitExploration, figures: memoryview[int]) -> _Outcome:
     is_finished = False
     try:
         while not is_finished:

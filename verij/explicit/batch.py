@@ -50,7 +50,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.origin)
 
-    def take(self, rows: Column) -> "Rows":
+    def take(self, rows: Column) -> Rows:
         return Rows(
             self.origin.take(rows),
             [word.take(rows) for word in self.words],

@@ -61,7 +61,7 @@ class Case:
         result = np.array([0 if each.ndim else each for each in options], options[0].dtype).take(places)
         for place in varying:
             np.copyto(result, options[place], where=places == place)
-        return result
+        return np.asarray(result)
 
 
 class Splitter:

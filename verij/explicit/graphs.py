@@ -77,7 +77,7 @@ class ExplicitGraph(ABC):
         need[seeds.numbers] = 0
         return need
 
-    def product(self, moves: Sequence[Move[Mask]], starts: Mask) -> "ExplicitExtension":
+    def product(self, moves: Sequence[Move[Mask]], starts: Mask) -> ExplicitExtension:
         """A move leads from a pair to a copy of the whole graph, whose steps end in the pairs of the next phase."""
         steps, count = self.steps, self.steps.states
         phases = 1 + max((move.target for move in moves), default=0)

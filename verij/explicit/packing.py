@@ -60,12 +60,12 @@ class Packing:
         return min(low, 0), max(high, 0)
 
     @staticmethod
-    def fitting(slots: Sequence[Slot], ranges: Ranges) -> "Packing":
+    def fitting(slots: Sequence[Slot], ranges: Ranges) -> Packing:
         """A slot's own range is likelier to be outgrown than its family's, so it is used only to save a word."""
         roomy = Packing(slots, {key: span for key, span in ranges.items() if not isinstance(key, Slot)})
         return roomy if roomy.width == 1 or (tight := Packing(slots, ranges)).width >= roomy.width else tight
 
-    def widened(self, need: TooNarrow) -> "Packing":
+    def widened(self, need: TooNarrow) -> Packing:
         """The whole family gets its range, or as much again to spare on the side where that is too small."""
         slot, family = need.slot, need.slot.family
         low, high = self.ranges.get(family, (0, 0))
@@ -125,7 +125,7 @@ class Packing:
             masks[self.fields[slot].word] |= self.fields[slot].mask << self.fields[slot].shift
         return [word & ~mask if mask else word for word, mask in zip(words, masks, strict=True)]
 
-    def repacked(self, words: list[Column], old: "Packing") -> list[Column]:
+    def repacked(self, words: list[Column], old: Packing) -> list[Column]:
         result = [np.zeros(len(words[0]), np.int64) for _ in range(self.width)]
         for slot, field in self.fields.items():
             result[field.word] |= self._code(slot, old.read(words, slot)) << field.shift

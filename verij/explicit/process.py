@@ -96,7 +96,7 @@ class ListedProcess:
             self.structure.ensurable(self.vertices(targets, False), self.vertices(within, True))[: len(self.origins)]
         )
 
-    def product(self, moves: Sequence[Move[Mask]], starts: Mask) -> "ListedProcess":
+    def product(self, moves: Sequence[Move[Mask]], starts: Mask) -> ListedProcess:
         onward = np.zeros((1 + max(move.target for move in moves), len(self.origins)), np.int32)
         for source, guard, target in moves:
             onward[source, guard.flags] = target
@@ -111,7 +111,7 @@ class ListedProcess:
         states: Column,
         memory: Sequence[Column],
         starts: Column,
-    ) -> "ListedProcess":
+    ) -> ListedProcess:
         """Its states copy these of ours, first those where it starts, and its rows copy those of `steps`."""
         rewards = {name: each.of(rows) for name, each in steps.rewards.items()}
         own = Steps(transitions, rewards, None if steps.rates is None else steps.rates[states])
@@ -121,7 +121,7 @@ class ListedProcess:
         process._starts[starts] = np.arange(len(starts))
         return process
 
-    def remembering(self, steps: Steps, states: Column, labels: Sequence[Column]) -> "ListedProcess":
+    def remembering(self, steps: Steps, states: Column, labels: Sequence[Column]) -> ListedProcess:
         """From steps that lead to pairs of a state and labels, of which the first are the initial ones."""
         return self.extended(steps, *rearranged(steps.transitions, states), states, labels, self.graph.initial.numbers)
 
@@ -130,7 +130,11 @@ class ListedProcess:
         kept = [*(each.flags for each in sets), *([] if values is None else [values])]
         if not (self.has_choices and self.transitions.matrix.nnz > MANY_ENTRIES):
             return Lumped(self)
-        if not (self._lumped and len(self._lumped[0]) == len(kept) and all(map(np.array_equal, self._lumped[0], kept))):
+        if not (
+            self._lumped
+            and len(self._lumped[0]) == len(kept)
+            and all(map(np.array_equal, self._lumped[0], kept, strict=True))
+        ):
             self._lumped = kept, self._lumped_keeping(kept)
         return self._lumped[1]
 

@@ -53,7 +53,7 @@ class ExplicitSpace(ExplicitGraph):
         self.store, self._graph_of, self._step = store, graph_of, step
 
     @staticmethod
-    def explored(task: Task, listed: Listed) -> "ExplicitSpace":
+    def explored(task: Task, listed: Listed) -> ExplicitSpace:
         store, initial, expanded, deadlocks, kept = listed
         stuck = np.zeros(len(store), np.bool_)
         for numbers in deadlocks:
@@ -91,10 +91,10 @@ class ExplicitSpace(ExplicitGraph):
         greatest, is_new = known.greatest + int(depths.max(initial=0)), depths > 0
         numbers = np.where(is_new, depths + known.greatest, 0)
         bits = [Mask(numbers >> place & 1 == 1) for place in range(greatest.bit_length())]
-        bits[: len(known.bits)] = map(Mask.__or__, bits, known.bits)
+        bits[: len(known.bits)] = map(Mask.__or__, bits, known.bits, strict=False)
         return Ranks(known.states | Mask(is_new), bits, greatest)
 
-    def steered(self, ranks: Ranks[Mask]) -> "ExplicitSpace":
+    def steered(self, ranks: Ranks[Mask]) -> ExplicitSpace:
         initial = self.initial & ranks.states
 
         def closed(steps: StepGraph) -> tuple[StepGraph, Column]:
@@ -109,7 +109,7 @@ class ExplicitSpace(ExplicitGraph):
         states = Mask(vertices[: own.states])
         return ExplicitSpace(self.store, initial, states, self.deadlocks & states, graph_of)
 
-    def supervised(self, winning: Mask, starts: Mask) -> "ExplicitSpace":
+    def supervised(self, winning: Mask, starts: Mask) -> ExplicitSpace:
         def kept(steps: StepGraph) -> Column:
             return steps.reached(starts.numbers, steps.attracted(self.states - winning, self.states, Force.ENVIRONMENT))
 

@@ -1,13 +1,13 @@
 """Counterexamples and witnesses, after Clarke, Grumberg, McMillan and Zhao (DAC 1995)."""
 
 from collections.abc import Sequence
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 from verij.limits import watch
 from verij.logic.formulas import And, Exists, Formula, Next, Not, Possibly, Until, is_simple, negated
 from verij.logic.labeller import Labeller, reachability_goal
 from verij.program.graph import State
-from verij.space import Graph, S
+from verij.space import Graph, StateSet
 
 _PATIENT_ATTEMPTS = 3  # at closing a loop nearby, before going as far as possible first
 
@@ -16,7 +16,7 @@ class Evidence(NamedTuple):
     states: list[State]
     loop: int | None = None  # the state that follows the last
 
-    def then(self, rest: "Evidence") -> "Evidence":
+    def then(self, rest: Evidence) -> Evidence:
         """`rest` starts in the last state."""
         offset = len(self.states) - 1
         return Evidence(self.states + rest.states[1:], None if rest.loop is None else offset + rest.loop)
@@ -39,7 +39,7 @@ def is_invariant(formula: Formula) -> bool:
     return not has_evidence(goal, True) if goal else not has_evidence(formula, False)
 
 
-class Explainer(Generic[S]):
+class Explainer[S: StateSet]:
     def __init__(self, labeller: Labeller[S], is_shortest: bool) -> None:
         """`is_shortest` is about the ways to a state; a lasso never need be."""
         self._is_shortest = is_shortest
@@ -118,13 +118,13 @@ class Explainer(Generic[S]):
         return found._replace(states=[state[:-1] for state in found.states])
 
 
-def _path(graph: Graph[S], sources: S, within: S, targets: S, is_shortest: bool = False) -> Evidence:
+def _path[S: StateSet](graph: Graph[S], sources: S, within: S, targets: S, is_shortest: bool = False) -> Evidence:
     states = graph.path(sources, within, targets, is_shortest)
     assert states is not None
     return Evidence(states)
 
 
-def _lasso(graph: Graph[S], sources: S, inside: S, constraints: Sequence[S]) -> Evidence:
+def _lasso[S: StateSet](graph: Graph[S], sources: S, inside: S, constraints: Sequence[S]) -> Evidence:
     """A fair run that stays inside for ever, as every state there has."""
     first = entry = graph.pick(sources & inside)
     attempts = 0

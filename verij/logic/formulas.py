@@ -11,7 +11,7 @@ from verij.frozen import frozen
 @frozen
 class Formula:
     @property
-    def parts(self) -> "tuple[Formula, ...]":
+    def parts(self) -> tuple[Formula, ...]:
         return ()
 
     @cached_property
@@ -22,7 +22,7 @@ class Formula:
         )
 
     @cached_property
-    def free_variables(self) -> "frozenset[Variable]":
+    def free_variables(self) -> frozenset[Variable]:
         found = frozenset([self] if isinstance(self, Variable) else []).union(*[p.free_variables for p in self.parts])
         return found - {self.variable} if isinstance(self, Least) else found
 

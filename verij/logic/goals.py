@@ -6,7 +6,7 @@ that has probability 0 or 1, and the graph shows where that is (Courcoubetis and
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import Any, Generic, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from verij.errors import Position, Refusal
 from verij.limits import watch
@@ -14,17 +14,19 @@ from verij.logic.formulas import And, Formula, Next, Not, Until, is_simple, nega
 from verij.logic.tableau import MAX_PHASES, Duty, Owed, deterministic, duty_of, too_many_phases
 from verij.markov.process import Process
 from verij.markov.qualitative import Reaching
-from verij.space import Extension, Force, Graph, S
+from verij.space import Extension, Force, Graph, StateSet
 
-States = Callable[[Formula], S]
+type States[S] = Callable[[Formula], S]
 
 
-class Goal(NamedTuple, Generic[S]):
+class Goal[S: StateSet](NamedTuple):
     process: Process[S, Any]  # the given one, or a product
     runs: Reaching[S]
 
 
-def goal_of(process: Process[S, Any], path: Formula, states: States[S], starts: S, at: Position) -> Goal[S]:
+def goal_of[S: StateSet](
+    process: Process[S, Any], path: Formula, states: States[S], starts: S, at: Position
+) -> Goal[S]:
     """A product is only good for the starts."""
     everywhere, core = process.graph.states, path.operand if isinstance(path, Not) else path
     untils = [each for each, _ in _temporal_parts(path, True) if isinstance(each, Until)]
@@ -82,7 +84,7 @@ def _is_finite(path: Formula) -> bool:
 _Future = frozenset[Duty]
 
 
-class _Futures(Generic[S]):
+class _Futures[S: StateSet]:
     """Which futures have a probability above 0 in each state. They are refined one duty at a time."""
 
     def __init__(self, graph: Graph[S], path: Formula, states: States[S]) -> None:

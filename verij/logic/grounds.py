@@ -58,7 +58,7 @@ class Ground:
 
 
 class ListedGround(Ground):
-    def __init__(self, explored: Explored, listing: "Listing", precision: float) -> None:
+    def __init__(self, explored: Explored, listing: Listing, precision: float) -> None:
         # The listing has what atoms and replaying ask of a space.
         super().__init__(replace(explored, space=cast(Space[Any], listing)), listing.process, precision)
         self._listing = listing

@@ -6,10 +6,10 @@ from typing import cast
 from verij.logic.formulas import Formula, Guess, Previous, Since, subformulas
 from verij.logic.labeller import Labeller
 from verij.logic.tableau import MAX_PHASES, too_many_phases
-from verij.space import Extension, Move, S
+from verij.space import Extension, Move, StateSet
 
 
-def with_history(labeller: Labeller[S], formulas: Iterable[Formula]) -> Labeller[S]:
+def with_history[S: StateSet](labeller: Labeller[S], formulas: Iterable[Formula]) -> Labeller[S]:
     for formula in formulas:
         for part in subformulas(formula):
             if isinstance(part, Previous | Since | Guess):
@@ -17,7 +17,7 @@ def with_history(labeller: Labeller[S], formulas: Iterable[Formula]) -> Labeller
     return labeller
 
 
-def _remembering(labeller: Labeller[S], past: Previous | Since | Guess) -> Labeller[S]:
+def _remembering[S: StateSet](labeller: Labeller[S], past: Previous | Since | Guess) -> Labeller[S]:
     graph, everywhere = labeller.graph, labeller.graph.states
     operands = [labeller.states(part) for part in past.parts]
     if isinstance(past, Since):
@@ -33,7 +33,7 @@ def _remembering(labeller: Labeller[S], past: Previous | Since | Guess) -> Label
     return labeller.extended(product, lambda leaf: holding if leaf is past else None, process)
 
 
-def _ages(everywhere: S, left: S, right: S, high: int | None) -> list[Move[S]]:
+def _ages[S: StateSet](everywhere: S, left: S, right: S, high: int | None) -> list[Move[S]]:
     """The phase is how many steps ago `right` held, or 0 if that no longer counts."""
     if high is not None and high > MAX_PHASES:
         raise too_many_phases()

@@ -6,7 +6,7 @@ Computer Programming 8, 1987).
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verij.limits import watch
 from verij.logic.formulas import (
@@ -27,16 +27,16 @@ from verij.logic.formulas import (
 from verij.logic.mu import least_fixed_point
 from verij.logic.tableau import automaton, eventual_goal
 from verij.markov.process import Numerics, Process
-from verij.space import Extension, Force, Graph, S
+from verij.space import Extension, Force, Graph, StateSet
 
 if TYPE_CHECKING:
     from verij.logic.measures import Measures
 
 # Gives those of some states in which a formula without structure holds: an atom, or what an extension remembers.
-Leaves = Callable[[Formula, S], S]
+type Leaves[S] = Callable[[Formula, S], S]
 
 
-class Phases(Generic[S]):
+class Phases[S: StateSet]:
     """For each step of a bounded until, the states from which a fair run can go on to satisfy it (or to violate it).
 
     Both lists go back in time from the end of their phase, and stop where they no longer change.
@@ -53,7 +53,7 @@ class Phases(Generic[S]):
         return sets[min(remaining, len(sets) - 1)]
 
 
-class Runs(NamedTuple, Generic[S]):
+class Runs[S: StateSet](NamedTuple):
     """The model beside the automaton of a path formula."""
 
     product: Extension[S]
@@ -62,7 +62,7 @@ class Runs(NamedTuple, Generic[S]):
     satisfied: S  # where it is accepted however it goes on
 
 
-class Labeller(Generic[S]):
+class Labeller[S: StateSet]:
     def __init__(
         self, graph: Graph[S], leaves: Leaves[S], constraints: Sequence[S] = (), numerics: Numerics[S] | None = None
     ) -> None:
@@ -72,18 +72,18 @@ class Labeller(Generic[S]):
         self._runs: dict[Formula, Runs[S]] = {}
 
     @cached_property
-    def measures(self) -> "Measures[S, Any]":
+    def measures(self) -> Measures[S, Any]:
         from verij.logic.measures import Measures
 
         assert self.numerics is not None
         return Measures(self.numerics, self.states)
 
-    def under(self, constraints: Sequence[S]) -> "Labeller[S]":
+    def under(self, constraints: Sequence[S]) -> Labeller[S]:
         return Labeller(self.graph, self.leaves, constraints, self.numerics)
 
     def extended(
         self, extension: Extension[S], own: Callable[[Formula], S | None], process: Process[S, Any] | None
-    ) -> "Labeller[S]":
+    ) -> Labeller[S]:
         """`own` knows the leaves that the extension adds."""
 
         def leaves(formula: Formula, within: S) -> S:
@@ -167,7 +167,7 @@ class Labeller(Generic[S]):
             self._runs[path] = Runs(product, constraints, accepted, accepted & finished)
         return self._runs[path]
 
-    def phases(self, until: Until, is_negated: bool) -> "Phases[S]":
+    def phases(self, until: Until, is_negated: bool) -> Phases[S]:
         graph, left, right = self.graph, self.states(until.left), self.states(until.right)
         if is_negated:
             avoiding, broken = self.fair - right, self.fair - left
@@ -187,7 +187,7 @@ class Labeller(Generic[S]):
         return _staying(self.graph, inside, self.constraints)
 
 
-def _iterated(last: S, earlier: Callable[[S], S], start: int, end: int | None) -> list[S]:
+def _iterated[S: StateSet](last: S, earlier: Callable[[S], S], start: int, end: int | None) -> list[S]:
     sets = [last]
     for _ in range(start, start if end is None else end):
         watch().poll()
@@ -198,7 +198,7 @@ def _iterated(last: S, earlier: Callable[[S], S], start: int, end: int | None) -
     return sets
 
 
-def _staying(graph: Graph[S], inside: S, constraints: Sequence[S]) -> S:
+def _staying[S: StateSet](graph: Graph[S], inside: S, constraints: Sequence[S]) -> S:
     while True:
         kept = inside = graph.states - graph.attractor(graph.states - inside, inside, Force.NOBODY)
         for constraint in constraints:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, Generic, Protocol, cast
+from typing import Any, Protocol, cast
 
 from verij.errors import Refusal
 from verij.logic.formulas import (
@@ -24,20 +24,20 @@ from verij.logic.formulas import (
 from verij.logic.goals import Goal, goal_of, whole_steps
 from verij.markov import queries
 from verij.markov.arithmetic import combined, compared
-from verij.markov.bounds import Bounds, Interval, Undecided, V
+from verij.markov.bounds import Bounds, Interval, Undecided, Vector
 from verij.markov.process import Lumped, Numerics, Process, Reward, not_finite
 from verij.markov.qualitative import Reaching, certain, possible
-from verij.space import Extension, Force, S
+from verij.space import Extension, Force, StateSet
 
 FINEST = 1e-14
 _REFINEMENT = 1e-4
 
 
-class _States(Protocol[S]):
+class _States[S: StateSet](Protocol):
     def __call__(self, formula: Formula, within: S | None = None) -> S: ...
 
 
-class Measures(Generic[S, V]):
+class Measures[S: StateSet, V: Vector]:
     def __init__(self, numerics: Numerics[S], states: _States[S]) -> None:
         self.process: Process[S, V] = numerics.process
         self.precision, self.states, self._quantity = numerics.precision, states, numerics.quantity
@@ -253,7 +253,7 @@ class Measures(Generic[S, V]):
         return everywhere if holds else everywhere - everywhere
 
 
-def _lumped(goal: Goal[S]) -> tuple[Lumped[S, Any], Reaching[S]]:
+def _lumped[S: StateSet](goal: Goal[S]) -> tuple[Lumped[S, Any], Reaching[S]]:
     process, runs = goal
     lumped = process.lumped([runs.left, runs.right], None)
     return lumped, runs._replace(left=lumped.classes(runs.left), right=lumped.classes(runs.right))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 from verij.limits import watch
 from verij.logic.formulas import DEADLOCK, Formula, Least, Not, Possibly, Variable
-from verij.space import Force, Graph, S
+from verij.space import Force, Graph, StateSet
 
 # The states of a formula, given those of some of its parts.
-Evaluate = Callable[[Formula, Mapping[Formula, S]], S]
+type Evaluate[S] = Callable[[Formula, Mapping[Formula, S]], S]
 
 
 def occurrences(formula: Formula, variable: Variable, ends: type | tuple[type, ...] = ()) -> set[tuple[Formula, bool]]:
@@ -25,7 +25,7 @@ def occurrences(formula: Formula, variable: Variable, ends: type | tuple[type, .
     return found
 
 
-def least_fixed_point(graph: Graph[S], formula: Least, evaluate: Evaluate[S]) -> S:
+def least_fixed_point[S: StateSet](graph: Graph[S], formula: Least, evaluate: Evaluate[S]) -> S:
     body, variable = formula.operand, formula.variable
     found = graph.states - graph.states
     if len(outer := occurrences(body, variable, (Possibly, Least))) == 1:
@@ -41,7 +41,9 @@ def least_fixed_point(graph: Graph[S], formula: Least, evaluate: Evaluate[S]) ->
         found = new
 
 
-def _by_attractor(graph: Graph[S], formula: Least, step: Possibly, is_box: bool, evaluate: Evaluate[S]) -> S:
+def _by_attractor[S: StateSet](
+    graph: Graph[S], formula: Least, step: Possibly, is_box: bool, evaluate: Evaluate[S]
+) -> S:
     """With one modality between the binder and its variable, all else acts state by state: one search is enough."""
     everything, nothing, deadlocks = graph.states, graph.states - graph.states, evaluate(DEADLOCK, {})
 

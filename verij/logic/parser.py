@@ -1,7 +1,6 @@
 """The syntax of formulas: Java's expression grammar, with connectives and temporal operators outside any call."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from javalang import tokenizer
 
@@ -11,8 +10,6 @@ from verij.syntax import nodes
 from verij.syntax.expressions import PRECEDENCE
 from verij.syntax.parser import JavaParser
 from verij.syntax.tokens import literal, tokenize
-
-T = TypeVar("T")
 
 _PREFIXES = frozenset({"AG", "EG", "AF", "EF", "AX", "EX", "G", "F", "X", "Y", "O", "H"})
 _INFIXES = frozenset({"U", "W", "R", "since"})
@@ -144,7 +141,7 @@ class _FormulaParser(JavaParser):
         self._operand_start = outer
         return result
 
-    def _as_java(self, rule: Callable[[], T]) -> T:
+    def _as_java[T](self, rule: Callable[[], T]) -> T:
         was_java, self._is_java = self._is_java, True
         result = rule()
         self._is_java = was_java

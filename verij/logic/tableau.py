@@ -4,14 +4,13 @@ A phase is what the run still owes. Guards are sets of the model's states, so a 
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from verij.errors import LimitReached
 from verij.limits import watch
 from verij.logic.formulas import TRUE, And, Formula, Next, Not, Until, negated, subformulas
-from verij.space import Move, S
+from verij.space import Move, StateSet
 
-P = TypeVar("P")
 MAX_PHASES = 20_000
 
 
@@ -31,7 +30,7 @@ class _Phase(NamedTuple):
     postponed: frozenset[Formula]  # the unbounded untils that the last state has left open
 
 
-class Automaton(NamedTuple, Generic[S]):
+class Automaton[S: StateSet](NamedTuple):
     moves: list[Move[S]]
     accepting: list[list[int]]  # a run must be in a phase of each list infinitely often
     recurring: list[S]  # and in each of these sets
@@ -49,7 +48,7 @@ def too_many_phases() -> LimitReached:
     return LimitReached("formula-limit", message, remedy="lower its bounds, split it, or count the steps in the model")
 
 
-def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> Automaton[S]:
+def automaton[S: StateSet](path: Formula, everywhere: S, states: Callable[[Formula], S]) -> Automaton[S]:
     """`states` evaluates state formulas."""
     conjuncts = list(_conjuncts(path))
     recurring = {each: goal for each in conjuncts if (goal := _recurring(each))}
@@ -69,7 +68,9 @@ def automaton(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> A
     return Automaton(moves, accepting, [states(goal) for goal in recurring.values()], satisfied)
 
 
-def deterministic(path: Formula, everywhere: S, states: Callable[[Formula], S]) -> tuple[list[Move[S]], list[Owed]]:
+def deterministic[S: StateSet](
+    path: Formula, everywhere: S, states: Callable[[Formula], S]
+) -> tuple[list[Move[S]], list[Owed]]:
     """By the subset construction: each state has one move, and a phase tells all that the rest of the run owes."""
     return _numbered(owed_at_first(path), lambda phase: owed_next(path, phase, everywhere, states))
 
@@ -78,7 +79,7 @@ def owed_at_first(path: Formula) -> Owed:
     return frozenset([frozenset([duty_of(path, True)])])
 
 
-def owed_next(path: Formula, phase: Owed, everywhere: S, states: Callable[[Formula], S]) -> dict[Owed, S]:
+def owed_next[S: StateSet](path: Formula, phase: Owed, everywhere: S, states: Callable[[Formula], S]) -> dict[Owed, S]:
     """What the rest of a run owes, by the state that it leaves."""
     rank = _ranking(path)
     guards: dict[Owed, S] = {frozenset(): everywhere}
@@ -89,7 +90,7 @@ def owed_next(path: Formula, phase: Owed, everywhere: S, states: Callable[[Formu
     return guards
 
 
-def _united(guards: Iterable[tuple[P, S]]) -> dict[P, S]:
+def _united[S: StateSet, P](guards: Iterable[tuple[P, S]]) -> dict[P, S]:
     found: dict[P, S] = {}
     for target, guard in guards:
         if guard:
@@ -97,7 +98,7 @@ def _united(guards: Iterable[tuple[P, S]]) -> dict[P, S]:
     return found
 
 
-def _numbered(first: P, onward: Callable[[P], dict[P, S]]) -> tuple[list[Move[S]], list[P]]:
+def _numbered[S: StateSet, P](first: P, onward: Callable[[P], dict[P, S]]) -> tuple[list[Move[S]], list[P]]:
     numbers, phases, moves = {first: 0}, [first], []
     for source, phase in enumerate(phases):
         for target, guard in onward(phase).items():
@@ -147,7 +148,9 @@ def _recurring(path: Formula) -> Formula | None:
     return goal if goal and goal.is_state_formula else None
 
 
-def _expansions(duties: list[Duty], everywhere: S, states: Callable[[Formula], S]) -> Iterator[tuple[S, _Phase]]:
+def _expansions[S: StateSet](
+    duties: list[Duty], everywhere: S, states: Callable[[Formula], S]
+) -> Iterator[tuple[S, _Phase]]:
     """The ways to divide the duties between the present state and the rest of the run."""
     nothing: frozenset[Duty] = frozenset()
     stack = [(tuple(duties), nothing, everywhere, _Phase(nothing, frozenset()))]

@@ -48,10 +48,10 @@ class Observations:
     def __len__(self) -> int:
         return len(self.columns[LINE])
 
-    def between(self, first: int, end: int) -> "Observations":
+    def between(self, first: int, end: int) -> Observations:
         return Observations(self.start + first, {key: each[first:end] for key, each in self.columns.items()})
 
-    def followed_by(self, more: "Observations") -> "Observations":
+    def followed_by(self, more: Observations) -> Observations:
         return Observations(self.start, {k: np.concatenate([v, more.columns[k]]) for k, v in self.columns.items()})
 
 

@@ -24,7 +24,7 @@ class Part(NamedTuple):
     is_positive: bool
 
     @property
-    def parts(self) -> "list[Part]":
+    def parts(self) -> list[Part]:
         return [Part(each, self.is_positive != isinstance(self.formula, Not)) for each in self.formula.parts]
 
 

@@ -67,7 +67,7 @@ class Table:
             raise no_column(self.name, self.header, name, at)
         return found
 
-    def chunks(self) -> Iterator["Chunk"]:
+    def chunks(self) -> Iterator[Chunk]:
         """Each holds the rows that have arrived. A malformed row is refused after those before it have been given."""
         reader = csv.reader(self._rest, delimiter=self.header.delimiter, skipinitialspace=True, strict=True)
         width, offset = len(self.names), self.header.line
@@ -100,7 +100,7 @@ class Table:
         if refusal or not self.rows:
             raise refusal or Refusal("log", f"{self.name} has no rows under its header", remedy="record it again")
 
-    def _chunk(self, rows: list[list[str]], lines: list[int]) -> "Chunk":
+    def _chunk(self, rows: list[list[str]], lines: list[int]) -> Chunk:
         self.rows += len(rows)
         return Chunk(self, self.rows - len(rows), rows, lines)
 
@@ -123,7 +123,7 @@ class Chunk:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def head(self, count: int) -> "Chunk":
+    def head(self, count: int) -> Chunk:
         return Chunk(self.table, self.start, self.rows[:count], self.lines[:count])
 
     def refusal(self, index: int, column: int, message: str, remedy: str, code: str = "log") -> BadRow:

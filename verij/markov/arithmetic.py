@@ -5,16 +5,18 @@ import operator
 from functools import reduce
 
 from verij.errors import Position, Refusal
-from verij.markov.bounds import Bounds, Undecided, V
+from verij.markov.bounds import Bounds, Undecided, Vector
 from verij.markov.process import Process
-from verij.space import S
+from verij.space import StateSet
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _LARGEST = 1.7e308
 _OUTWARD = 2.0**-51
 
 
-def combined(process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], wanted: S, at: Position) -> Bounds[V]:
+def combined[S: StateSet, V: Vector](
+    process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], wanted: S, at: Position
+) -> Bounds[V]:
     """Only the wanted states' results mean anything. Exact numbers give what Java's doubles give."""
 
     def zero(of: Bounds[V]) -> S:
@@ -54,11 +56,11 @@ def combined(process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], want
     return Bounds(low, high, _size(process, name, a, b, usable - unbounded(a) - unbounded(b)))
 
 
-def _outward(process: Process[S, V], values: V, side: int) -> V:
+def _outward[S: StateSet, V: Vector](process: Process[S, V], values: V, side: int) -> V:
     return values * process.where(process.below(values, 0), 1 - side * _OUTWARD, 1 + side * _OUTWARD)
 
 
-def _size(process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], finite: S) -> V:
+def _size[S: StateSet, V: Vector](process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], finite: S) -> V:
     def magnitude(of: Bounds[V], is_plain: bool = False) -> V:
         plain = process.greatest(of.low, of.high * -1)
         return process.where(finite, plain if is_plain or of.size is None else process.greatest(of.size, plain), 1)
@@ -67,7 +69,9 @@ def _size(process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], finite:
     return process.where(finite, size, 0)
 
 
-def compared(process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], wanted: S) -> tuple[S, S]:
+def compared[S: StateSet, V: Vector](
+    process: Process[S, V], name: str, a: Bounds[V], b: Bounds[V], wanted: S
+) -> tuple[S, S]:
     """The wanted states in which it surely holds, and those in which the bounds do not tell."""
     if name in (">", ">="):
         return compared(process, name.replace(">", "<"), b, a, wanted)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol, Self
 
 TINY = 1e-280  # below this, doubles are too near underflow to have a relative precision
 
@@ -16,19 +16,16 @@ class Vector(Protocol):
     def __truediv__(self, other: Self | float, /) -> Self: ...
 
 
-V = TypeVar("V", bound=Vector)
-
-
-class Bounds(NamedTuple, Generic[V]):
+class Bounds[V: Vector](NamedTuple):
     low: V
     high: V
     size: V | None = None  # where terms of both signs may cancel, the sum of their magnitudes
 
-    def mapped(self, change: Callable[[V], V]) -> "Bounds[V]":
+    def mapped(self, change: Callable[[V], V]) -> Bounds[V]:
         return Bounds(change(self.low), change(self.high), None if self.size is None else change(self.size))
 
 
-def difference(gains: Bounds[V], losses: Bounds[V]) -> Bounds[V]:
+def difference[V: Vector](gains: Bounds[V], losses: Bounds[V]) -> Bounds[V]:
     return Bounds(gains.low - losses.high, gains.high - losses.low, gains.low + losses.low)
 
 

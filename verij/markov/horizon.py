@@ -3,29 +3,28 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import count
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from verij.errors import LimitReached
 from verij.limits import watch
-from verij.markov.bounds import TINY, Bounds, V
+from verij.markov.bounds import TINY, Bounds, Vector
 from verij.markov.process import Key, Process
 from verij.program.operators import Column
-from verij.space import Force, S
+from verij.space import Force, StateSet
 
-T = TypeVar("T")
 _MAX_KEPT = 2**23  # numbers
 _SLACK = 1.02  # of the uniform rate over the greatest, which keeps staying put from being a cancelled difference
 _MAX_JUMPS = 10**10
 _LOOK_INTERVAL = 16
 
 
-def is_same(process: Process[S, V], a: V, b: V) -> bool:
+def is_same[S: StateSet, V: Vector](process: Process[S, V], a: V, b: V) -> bool:
     return not (process.below(a, b) or process.below(b, a))
 
 
-def _recalled(process: Process[S, V], key: Key[S, V], make: Callable[[], T]) -> T:
+def _recalled[S: StateSet, V: Vector, T](process: Process[S, V], key: Key[S, V], make: Callable[[], T]) -> T:
     """The work of an earlier query with this key, if it was one of the last; so a sweep over time takes one pass."""
     for place, (other, work) in enumerate(process.recent):
         if other.kind == key.kind and all(not (a - b or b - a) for a, b in zip(other.sets, key.sets, strict=True)):
@@ -37,7 +36,9 @@ def _recalled(process: Process[S, V], key: Key[S, V], make: Callable[[], T]) -> 
     return work
 
 
-def iterated(process: Process[S, V], step: Callable[[V], V], values: V, steps: int, key: Key[S, V] | None = None) -> V:
+def iterated[S: StateSet, V: Vector](
+    process: Process[S, V], step: Callable[[V], V], values: V, steps: int, key: Key[S, V] | None = None
+) -> V:
     """Of either sign. `key` tells the step. Once rounding makes one change nothing, all further ones would do so."""
     last: list[Any] = [0, values]
     if key and steps:
@@ -52,14 +53,14 @@ def iterated(process: Process[S, V], step: Callable[[V], V], values: V, steps: i
     return values
 
 
-def uniformised(process: Process[S, V], moving: S) -> tuple[float, Callable[[V], V]]:
+def uniformised[S: StateSet, V: Vector](process: Process[S, V], moving: S) -> tuple[float, Callable[[V], V]]:
     """A rate, and a step such that steps at that rate give the same process, with only these states ever left."""
     rate = _SLACK * process.span(process.rates, moving)[1] if moving else 0
     jumping = process.where(moving, process.rates / (rate or 1), 0)
     return rate, process.lazy_stepper(process.constant(1) - jumping, jumping)
 
 
-class _Jumps(Generic[S, V]):
+class _Jumps[S: StateSet, V: Vector]:
     """The expected values after 0, 1, ... uniform jumps, in the wanted states. They are kept while they are few."""
 
     def __init__(self, process: Process[S, V], values: V, moving: S, wanted: S) -> None:
@@ -85,7 +86,7 @@ class _Jumps(Generic[S, V]):
             yield seen
 
 
-def in_time(
+def in_time[S: StateSet, V: Vector](
     process: Process[S, V], values: V, moving: S, time: float, is_total: bool, wanted: S, precision: float
 ) -> Bounds[V]:
     """The expected value at that time, or its integral until then, where only the moving states are ever left.

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from verij.errors import LimitReached
 from verij.limits import watch
-from verij.markov.bounds import TINY, Bounds, V, difference
+from verij.markov.bounds import TINY, Bounds, Vector, difference
 from verij.markov.horizon import is_same, iterated, uniformised
 from verij.markov.process import Equations, Part, Process, Reward
 from verij.markov.queries import has_loss, of_step
-from verij.space import Force, S
+from verij.space import Force, StateSet
 
 _FIRST_TURNS = 16
 
@@ -19,7 +19,7 @@ def _too_large(what: str) -> LimitReached:
     return LimitReached("memory-limit", message, remedy="raise --memory, or make the model smaller with -D")
 
 
-def solution(process: Process[S, V], equations: Equations[S, V], precision: float) -> Bounds[V]:
+def solution[S: StateSet, V: Vector](process: Process[S, V], equations: Equations[S, V], precision: float) -> Bounds[V]:
     reward = equations.reward
     if not (reward and has_loss(process, reward)):
         return _optimistically(process, equations, Part.GAIN, precision)
@@ -28,7 +28,9 @@ def solution(process: Process[S, V], equations: Equations[S, V], precision: floa
     return difference(*(_optimistically(process, equations, part, precision) for part in (Part.GAIN, Part.LOSS)))
 
 
-def _optimistically(process: Process[S, V], equations: Equations[S, V], part: Part, precision: float) -> Bounds[V]:
+def _optimistically[S: StateSet, V: Vector](
+    process: Process[S, V], equations: Equations[S, V], part: Part, precision: float
+) -> Bounds[V]:
     """Iterates from below, guesses an upper bound, and checks it (Hartmanns and Kaminski, CAV 2020)."""
     unknown, is_max, known, reward, can_linger, forbidden = equations
     zero, reward = process.constant(0), reward or Reward(amounts=process.constant(0))
@@ -58,11 +60,11 @@ def _optimistically(process: Process[S, V], equations: Equations[S, V], part: Pa
         turns += turns // 2
 
 
-def _nears_underflow(process: Process[S, V], values: V) -> bool:
+def _nears_underflow[S: StateSet, V: Vector](process: Process[S, V], values: V) -> bool:
     return bool(process.below(0, values) & process.below(values, math.sqrt(TINY)))
 
 
-def average(
+def average[S: StateSet, V: Vector](
     process: Process[S, V], best_successor: Callable[[V, bool], V], reward: Reward[V], precision: float
 ) -> Bounds[V]:
     """Steps keep the long-run average, and it lies between the least and the greatest value that can be reached."""

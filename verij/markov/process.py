@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from verij.checker.tree import Routine
 from verij.errors import Position, Refusal
-from verij.markov.bounds import Bounds, V
+from verij.markov.bounds import Bounds, Vector
 from verij.program.expressions import Slot
 from verij.program.graph import Program
-from verij.space import Graph, Move, S
-
-T = TypeVar("T")
+from verij.space import Graph, Move, StateSet
 
 
 class Part(Enum):
@@ -23,14 +21,14 @@ class Part(Enum):
     SIZE = 1, 1
 
 
-class Reward(NamedTuple, Generic[V]):
+class Reward[V: Vector](NamedTuple):
     """That of the steps with a name, or an amount for each visit to a state."""
 
     name: str | None = None
     amounts: V | None = None
 
 
-class Equations(NamedTuple, Generic[S, V]):
+class Equations[S: StateSet, V: Vector](NamedTuple):
     """In the unknown states, the value is the reward of a step plus the best expected value after it.
 
     Only schedulers that leave those states with probability 1, and never into a forbidden one, count.
@@ -44,13 +42,13 @@ class Equations(NamedTuple, Generic[S, V]):
     forbidden: S | None = None
 
 
-class Forecast(NamedTuple, Generic[V]):
+class Forecast[V: Vector](NamedTuple):
     final: V  # the distribution after the steps
     visits: V  # expected before that
     error: float  # relative
 
 
-class Key(NamedTuple, Generic[S, V]):
+class Key[S: StateSet, V: Vector](NamedTuple):
     """All that an iteration depends on."""
 
     kind: object
@@ -58,7 +56,7 @@ class Key(NamedTuple, Generic[S, V]):
     vectors: tuple[V, ...] = ()
 
 
-class Process(Protocol[S, V]):
+class Process[S: StateSet, V: Vector](Protocol):
     """A Markov chain, or a decision process. In continuous time, steps are those of the embedded chain."""
 
     recent: list[tuple[Key[S, V], Any]]  # where the last iterations have got to
@@ -92,13 +90,13 @@ class Process(Protocol[S, V]):
     def ensurable(self, targets: S, within: S) -> S:
         """The states from which some scheduler reaches the targets with probability 1."""
 
-    def product(self, moves: Sequence[Move[S]], starts: S) -> "Process[S, V]":
+    def product(self, moves: Sequence[Move[S]], starts: S) -> Process[S, V]:
         """With an automaton that always has just one move. Its graph is an `Extension`."""
 
-    def lumped(self, sets: Sequence[S], values: V | None) -> "Lumped[S, V]":
+    def lumped(self, sets: Sequence[S], values: V | None) -> Lumped[S, V]:
         """A process that behaves alike as far as these and the rewards tell: a much smaller one, or else this one."""
 
-    def narrowed(self, states: S) -> "Lumped[S, V]":
+    def narrowed(self, states: S) -> Lumped[S, V]:
         """Where vectors have at least these states, and perhaps no others. It may have no steps."""
 
     def at_start(self, values: V) -> V:
@@ -140,11 +138,11 @@ class Process(Protocol[S, V]):
         """In the long run, a step or a unit of time. The amounts of states are earned by time."""
 
 
-def _same(given: T) -> T:
+def _same[T](given: T) -> T:
     return given
 
 
-class Lumped(NamedTuple, Generic[S, V]):
+class Lumped[S: StateSet, V: Vector](NamedTuple):
     process: Process[S, V]
     classes: Callable[[S], S] = _same  # those that meet a set
     members: Callable[[S], S] = _same
@@ -152,7 +150,7 @@ class Lumped(NamedTuple, Generic[S, V]):
     of_members: Callable[[V], V] = _same
 
 
-class Numerics(NamedTuple, Generic[S]):
+class Numerics[S: StateSet](NamedTuple):
     process: Process[S, Any]
     precision: float  # relative
     quantity: Callable[[Process[S, Any], Routine, S], Any]  # the values of a numeric Java expression in some states

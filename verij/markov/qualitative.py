@@ -1,14 +1,14 @@
 """Probabilities 0 and 1, decided on the graph (Baier and Katoen, Principles of Model Checking, 2008, 10.6.1)."""
 
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple
+from typing import Any, NamedTuple
 
 from verij.limits import watch
 from verij.markov.process import Process
-from verij.space import Force, S
+from verij.space import Force, StateSet
 
 
-class Reaching(NamedTuple, Generic[S]):
+class Reaching[S: StateSet](NamedTuple):
     """The runs that are in `right` at some time from `low` to `high`, and in `left` until then; or all others."""
 
     left: S
@@ -19,7 +19,7 @@ class Reaching(NamedTuple, Generic[S]):
     is_next: bool = False  # then the time is one step, even if time is continuous
 
 
-def possible(process: Process[S, Any], runs: Reaching[S], is_max: bool) -> S:
+def possible[S: StateSet](process: Process[S, Any], runs: Reaching[S], is_max: bool) -> S:
     """Where the greatest or least probability is above 0."""
     if runs.is_negated:
         return process.graph.states - certain(process, runs._replace(is_negated=False), not is_max)
@@ -34,7 +34,7 @@ def possible(process: Process[S, Any], runs: Reaching[S], is_max: bool) -> S:
     return _in_steps(runs._replace(right=right), graph.pre if is_helped else process.cornered)
 
 
-def certain(process: Process[S, Any], runs: Reaching[S], is_max: bool) -> S:
+def certain[S: StateSet](process: Process[S, Any], runs: Reaching[S], is_max: bool) -> S:
     """Where it is 1."""
     graph, (left, right, low, high, is_negated, is_next) = process.graph, runs
     if is_negated:
@@ -52,7 +52,7 @@ def certain(process: Process[S, Any], runs: Reaching[S], is_max: bool) -> S:
     return _in_steps(runs._replace(right=right), lambda later: graph.states - spoiling(graph.states - later))
 
 
-def possible_and_certain(process: Process[S, Any], runs: Reaching[S], is_max: bool) -> tuple[S, S]:
+def possible_and_certain[S: StateSet](process: Process[S, Any], runs: Reaching[S], is_max: bool) -> tuple[S, S]:
     """For runs without bounds in time, where the first saves a search for the second."""
     graph = process.graph
     if runs.is_negated:
@@ -64,7 +64,7 @@ def possible_and_certain(process: Process[S, Any], runs: Reaching[S], is_max: bo
     return able, graph.states - graph.attractor(graph.states - able, runs.left - runs.right, Force.ANYONE)
 
 
-def _in_steps(runs: Reaching[S], before: Callable[[S], S]) -> S:
+def _in_steps[S: StateSet](runs: Reaching[S], before: Callable[[S], S]) -> S:
     found = runs.right
     for steps, meanwhile in (((runs.high or runs.low) - runs.low, runs.right), (runs.low, found - found)):
         for _ in range(int(steps)):

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Callable
 
-from verij.markov.bounds import TINY, Bounds, V, difference
+from verij.markov.bounds import TINY, Bounds, Vector, difference
 from verij.markov.horizon import in_time, iterated
 from verij.markov.process import Equations, Key, Part, Process, Reward
 from verij.markov.qualitative import Reaching, certain, possible, possible_and_certain
-from verij.space import S
+from verij.space import StateSet
 
 
-def probability(process: Process[S, V], runs: Reaching[S], is_max: bool, wanted: S, precision: float) -> Bounds[V]:
+def probability[S: StateSet, V: Vector](
+    process: Process[S, V], runs: Reaching[S], is_max: bool, wanted: S, precision: float
+) -> Bounds[V]:
     """The other runs are never found by subtracting from 1, which would lose small probabilities."""
     left, right, low, high, is_negated, is_next = runs
     is_timed, everywhere = process.is_continuous and not is_next, process.graph.states
@@ -42,7 +44,9 @@ def probability(process: Process[S, V], runs: Reaching[S], is_max: bool, wanted:
     return Bounds(found.low, process.least(found.high, process.constant(1)))
 
 
-def _unbounded(process: Process[S, V], runs: Reaching[S], is_max: bool, precision: float) -> Bounds[V]:
+def _unbounded[S: StateSet, V: Vector](
+    process: Process[S, V], runs: Reaching[S], is_max: bool, precision: float
+) -> Bounds[V]:
     able, sure = possible_and_certain(process, runs, is_max)
     unknown, known = able - sure, process.where(sure, 1, 0)
     if not unknown:
@@ -52,7 +56,7 @@ def _unbounded(process: Process[S, V], runs: Reaching[S], is_max: bool, precisio
     return Bounds(process.where(unknown, low, known), process.where(unknown, high + TINY, known))
 
 
-def _after_steps(
+def _after_steps[S: StateSet, V: Vector](
     process: Process[S, V], last: Bounds[V], moving: S, others: V | float, steps: int, is_max: bool
 ) -> Bounds[V]:
     step = process.stepper(is_max)
@@ -69,11 +73,11 @@ def _after_steps(
     return Bounds(low * (1 - error), high * (1 + error)) if error else Bounds(low, high)
 
 
-def has_loss(process: Process[S, V], reward: Reward[V]) -> bool:
+def has_loss[S: StateSet, V: Vector](process: Process[S, V], reward: Reward[V]) -> bool:
     return process.has_loss(reward.name or "") if reward.amounts is None else bool(process.below(reward.amounts, 0))
 
 
-def of_step(process: Process[S, V], reward: Reward[V], is_max: bool, part: Part) -> V:
+def of_step[S: StateSet, V: Vector](process: Process[S, V], reward: Reward[V], is_max: bool, part: Part) -> V:
     """What one step from each state earns."""
     zero, (gain, loss) = process.constant(0), part.value
     if reward.amounts is None:
@@ -81,7 +85,9 @@ def of_step(process: Process[S, V], reward: Reward[V], is_max: bool, part: Part)
     return process.greatest(reward.amounts, zero) * gain - process.least(reward.amounts, zero) * loss
 
 
-def reward_until(process: Process[S, V], reward: Reward[V], target: S, is_max: bool, precision: float) -> Bounds[V]:
+def reward_until[S: StateSet, V: Vector](
+    process: Process[S, V], reward: Reward[V], target: S, is_max: bool, precision: float
+) -> Bounds[V]:
     """Infinite unless the target is reached with probability 1."""
     everywhere = process.graph.states
     finite = certain(process, Reaching(everywhere, target), not is_max)
@@ -96,7 +102,7 @@ def reward_until(process: Process[S, V], reward: Reward[V], target: S, is_max: b
     return Bounds(process.where(unknown, found.low, known), process.where(unknown, found.high, known), size)
 
 
-def reward_in_time(
+def reward_in_time[S: StateSet, V: Vector](
     process: Process[S, V], reward: Reward[V], time: float, is_total: bool, is_max: bool, wanted: S, precision: float
 ) -> Bounds[V]:
     """That of the state at a time, or the total until then."""

@@ -26,7 +26,7 @@ class Expr:
     __slots__ = ("__weakref__", "args", "depth", "few_slots", "high", "low", "op", "sort", "targets", "value")
 
     def __init__(
-        self, op: str, sort: Sort, args: "tuple[Expr, ...]", value: Any, span: tuple[int, int], targets: frozenset[int]
+        self, op: str, sort: Sort, args: tuple[Expr, ...], value: Any, span: tuple[int, int], targets: frozenset[int]
     ) -> None:
         self.op, self.sort, self.args, self.value = op, sort, args, value
         self.low, self.high = span  # of an integer
@@ -73,7 +73,7 @@ class Slot(Expr):
         return self.sort in (INT, LONG) or self.implies is not None
 
 
-_interned: "WeakValueDictionary[object, Expr]" = WeakValueDictionary()
+_interned: WeakValueDictionary[object, Expr] = WeakValueDictionary()
 
 
 def intern(

@@ -144,16 +144,16 @@ def _library_function(name: str, special: np.ufunc) -> tuple[Callable[..., float
             return math.nan  # C says 1
         try:
             return float(function(*values))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return beyond_domain(*values)
 
     def batch(*columns: Column) -> Column:
         whole = np.broadcast_arrays(*columns)
         lists = [each.reshape(-1).tolist() for each in whole]
         try:
-            return np.fromiter(map(function, *lists), np.float64, len(lists[0])).reshape(whole[0].shape)
-        except (ValueError, OverflowError):
-            return np.array(list(map(scalar, *lists))).reshape(whole[0].shape)
+            return np.fromiter(map(function, *lists, strict=True), np.float64, len(lists[0])).reshape(whole[0].shape)
+        except ValueError, OverflowError:
+            return np.array(list(map(scalar, *lists, strict=True))).reshape(whole[0].shape)
 
     return scalar, _power if name == "pow" else _remembering(batch) if special.nin == 1 else batch
 

@@ -22,14 +22,14 @@ class Alternatives(NamedTuple):
     """The text that belongs to the cell that a reference names."""
 
     reference: Expr
-    texts: "dict[int, Text]"
+    texts: dict[int, Text]
 
 
 class Formatted(NamedTuple):
     """`String.format`."""
 
-    format: "Text"
-    values: "tuple[Text, ...]"
+    format: Text
+    values: tuple[Text, ...]
 
 
 Text = tuple[str | Shown | Alternatives | Formatted, ...]
@@ -101,6 +101,6 @@ def java_value(text: str, type_name: str) -> Any:
     }
     try:
         value = readers.get(type_name, int)(text)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     return value if java_text(value, type_name) == text else None

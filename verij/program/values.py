@@ -33,7 +33,7 @@ class Composite(NamedTuple):
 
     class_name: str
     is_sequence: bool
-    members: "dict[str | int, Value]"
+    members: dict[str | int, Value]
     fixed: frozenset[str | int] = frozenset()  # members that are not worth showing
 
 

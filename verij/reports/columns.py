@@ -25,10 +25,10 @@ def watch_lines(trace: Trace, skipped: range = range(0)) -> Iterator[str]:
     header = ["step", *map(plain, trace.watches)]
     rows = [[str(number), *(plain(watched_text(each)) for each in step.watched.values())] for number, step in shown]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    yield strong("  ".join(map(str.rjust, header, widths)))
+    yield strong("  ".join(map(str.rjust, header, widths, strict=True)))
     for (number, _), row in zip(shown, rows, strict=True):
         yield from [faint("...".rjust(widths[0]))] if skipped and number == skipped.stop else ()
-        yield "  ".join(map(str.rjust, row, widths))
+        yield "  ".join(map(str.rjust, row, widths, strict=True))
 
 
 def _cell(value: Watched) -> Cell:

@@ -23,7 +23,7 @@ def interval_texts(value: float | None, low: float, high: float) -> tuple[str, s
     return "" if value is None else f"{value:.{places}f}", f"{ends[0]:.{places}f}", f"{ends[1]:.{places}f}"
 
 
-def estimate_remarks(found: "Estimate") -> Iterator[str]:
+def estimate_remarks(found: Estimate) -> Iterator[str]:
     value, low, high = interval_texts(found.value, found.low, found.high)
     if found.undecided:
         yield found.undecided + "; give the formula a bound, or raise --steps" * bool(found.unsettled)
@@ -40,7 +40,7 @@ def estimate_remarks(found: "Estimate") -> Iterator[str]:
         )
 
 
-def estimate_lines(found: "Estimate") -> Iterator[str]:
+def estimate_lines(found: Estimate) -> Iterator[str]:
     title = plain(found.formula if found.name == found.formula else f"{found.name}: {found.formula}")
     if found.is_test or found.undecided:
         yield f"{bad('UNDECIDED') if found.holds is None else good('holds') if found.holds else bad('FAILS')}  {title}"
@@ -49,7 +49,7 @@ def estimate_lines(found: "Estimate") -> Iterator[str]:
     yield from (f"       {each}" for each in estimate_remarks(found))
 
 
-def _drawn(result: "EstimateResult") -> list[str]:
+def _drawn(result: EstimateResult) -> list[str]:
     kinds = {
         "the constructor's choices": result.has_drawn_start,
         "the controller's choices": Chooser.CONTROLLER in result.drawn,
@@ -58,13 +58,13 @@ def _drawn(result: "EstimateResult") -> list[str]:
     return [kind for kind, is_drawn in kinds.items() if is_drawn]
 
 
-def method_lines(result: "EstimateResult") -> Iterator[str]:
+def method_lines(result: EstimateResult) -> Iterator[str]:
     if drawn := _drawn(result):
         yield f"these are averages over {' and '.join(drawn)}, which were drawn among the values allowed"
     yield f"confidence {100 * result.confidence:.10g}%, seed {result.seed}, {counted(result.steps, 'step')}"
 
 
-def result_lines(result: "EstimateResult", has_colour: bool) -> Iterator[str]:
+def result_lines(result: EstimateResult, has_colour: bool) -> Iterator[str]:
     if result.error:
         yield bad("The model has an error.") + f" A run with seed {result.seed} has met it:"
         yield from trace_lines(result.error, has_colour)
@@ -74,7 +74,7 @@ def result_lines(result: "EstimateResult", has_colour: bool) -> Iterator[str]:
     yield from map(faint, method_lines(result))
 
 
-def estimate_json(found: "Estimate") -> dict[str, Any]:
+def estimate_json(found: Estimate) -> dict[str, Any]:
     content: dict[str, Any] = {"name": found.name, "formula": found.formula}
     content |= {"holds": found.holds} if found.is_test else {}
     content["value"] = None if found.value is None else number_json(found.value)
@@ -83,7 +83,7 @@ def estimate_json(found: "Estimate") -> dict[str, Any]:
     return content | ({"undecided": found.undecided} if found.undecided else {})
 
 
-def result_json(result: "EstimateResult") -> dict[str, Any]:
+def result_json(result: EstimateResult) -> dict[str, Any]:
     if result.error:
         return {"seed": result.seed, "error": model_error_json(result.error)}
     facts = {"seed": result.seed, "confidence": result.confidence, "steps": result.steps, "drawn": _drawn(result)}

@@ -89,7 +89,7 @@ def _verdict_row(verdict: Verdict, initial_states: int, trace: int | None) -> li
     return [_outcome(verdict.holds, value), title, link]
 
 
-def of_estimates(result: "EstimateResult") -> Findings:
+def of_estimates(result: EstimateResult) -> Findings:
     if result.error:
         return _of_error(result.error)
     rows = []

@@ -6,7 +6,7 @@ from markupsafe import Markup, escape
 
 from verij.reports.style import plain
 
-Content = str | Iterable["Content"]
+type Content = str | Iterable[Content]
 
 
 def tag(name: str, /, *content: Content, **attributes: object) -> Markup:

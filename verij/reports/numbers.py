@@ -34,7 +34,7 @@ def _interval_text(found: Interval, precision: float) -> str:
     return f"between {number_text(found.low, precision)} and {number_text(found.high, precision)}"
 
 
-def summary(found: "Measurement") -> str:
+def summary(found: Measurement) -> str:
     if found.count is not None:
         return str(found.count)
     if found.value is not None:
@@ -43,12 +43,12 @@ def summary(found: "Measurement") -> str:
     return least if least == greatest and not found.is_range else f"{least} .. {greatest}"
 
 
-def _state_text(fields: "Fields") -> str:
+def _state_text(fields: Fields) -> str:
     shown = [f"{path} = {value_text(value)}" for path, value in list(fields.items())[:_MAX_FIELDS]]
     return plain(", ".join(shown + ["..."] * (len(fields) > _MAX_FIELDS)))
 
 
-def remarks(found: "Measurement", is_asked: bool) -> Iterator[str]:
+def remarks(found: Measurement, is_asked: bool) -> Iterator[str]:
     if found.precision and not (is_asked and found.is_precise()):
         yield f"the value is {summary(found)}"
     ends = (
@@ -72,7 +72,7 @@ def number_json(value: float) -> float | str:
     return number_text(value, 1) if math.isinf(value) else value
 
 
-def _state_json(fields: "Fields") -> dict[str, Any]:
+def _state_json(fields: Fields) -> dict[str, Any]:
     return {path: value_json(value) for path, value in fields.items()}
 
 
@@ -82,7 +82,7 @@ def _listed_json(found: Interval | bool) -> dict[str, Any]:
     return {"value": number_json(found.value), "bounds": list(map(number_json, found[:2]))}
 
 
-def measurement_json(found: "Measurement") -> dict[str, Any]:
+def measurement_json(found: Measurement) -> dict[str, Any]:
     content: dict[str, Any] = {}
     ends = {"min": found.least, "max": found.greatest} if found.precision else {}
     if found.is_precise():

@@ -46,7 +46,7 @@ def page(
     *,
     summary: Content = "",
     command: str = "",
-    model: "Model | None" = None,
+    model: Model | None = None,
     varied: Iterable[str] = (),
     style: Markup | None = None,
     script: Markup | None = None,
@@ -82,13 +82,13 @@ def page(
     return f"<!DOCTYPE html>\n{tag('html', tag('head', head), tag('body', body), lang='en')}\n"
 
 
-def line_id(model: "Model", at: Position) -> str | None:
+def line_id(model: Model, at: Position) -> str | None:
     """Of the element that shows this line, if it is in the model's own source."""
     sources = model.checked.sources
     return f"file-{sources.index(at.source)}-{at.line}" if at.source in sources else None
 
 
-def _parameters(model: "Model", varied: list[str]) -> Markup:
+def _parameters(model: Model, varied: list[str]) -> Markup:
     def is_among(name: str, given: Iterable[str]) -> bool:
         return any(f".{name}".endswith(f".{each}") or each.endswith(f".{name}") for each in given)
 

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import accumulate
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import click
 from markupsafe import Markup
@@ -22,7 +22,6 @@ from verij.reports.traces import answer_text, choice_title, ending_lines, note_l
 from verij.simulation.chart import chart_of
 from verij.simulation.trace import Mark, Step, Trace, Watched
 
-T = TypeVar("T", bound=Hashable)
 _MAX_CHARTED = 2000  # sends, receives and timer events
 
 
@@ -32,7 +31,7 @@ class Titled(NamedTuple):
     ending: str = ""  # what the trace itself does not tell
 
 
-class _Pool(Generic[T]):
+class _Pool[T: Hashable]:
     """Long traces repeat themselves, so each thing is written once, and named by its place."""
 
     def __init__(self) -> None:

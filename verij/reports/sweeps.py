@@ -49,9 +49,9 @@ def table_lines(table: Table, precision: float) -> Iterator[str]:
         yield from [f"({number}) {plain(series.title)}"] * is_long
     rows = [list(map(plain, row)) for row in text_rows(table, precision)]
     widths = [max(map(len, column)) for column in zip(titles, *rows, strict=True)]
-    yield strong("  ".join(map(str.rjust, titles, widths)))
+    yield strong("  ".join(map(str.rjust, titles, widths, strict=True)))
     for row, remark in zip(rows, table.remarks, strict=True):
-        cells = [bad(each) if each.strip() == "FAILS" else each for each in map(str.rjust, row, widths)]
+        cells = [bad(each) if each.strip() == "FAILS" else each for each in map(str.rjust, row, widths, strict=True)]
         yield "  ".join(cells).rstrip() + (f"  {faint(plain(remark))}" if remark else "")
 
 
@@ -66,7 +66,7 @@ def table_csv(table: Table) -> str:
     return spreadsheets.csv_text(zip(*columns, strict=True))
 
 
-def panels_of(table: Table, preferred: Sequence[str]) -> list["Panel"]:
+def panels_of(table: Table, preferred: Sequence[str]) -> list[Panel]:
     """Along the name with the most values, or one of the preferred; the other names' values give a curve each."""
     from verij.reports.plots import Panel
 
@@ -99,7 +99,7 @@ def panels_of(table: Table, preferred: Sequence[str]) -> list["Panel"]:
     return [panel for _, panel in panels]
 
 
-def _curve(table: Table, series: Series, along: str, label: str, places: list[int]) -> "Curve":
+def _curve(table: Table, series: Series, along: str, label: str, places: list[int]) -> Curve:
     from verij.reports.plots import Curve
 
     is_numeric = not any(isinstance(setting(each.defines[along]), str) for each in table.points)

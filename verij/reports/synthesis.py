@@ -88,14 +88,14 @@ def _rule_lines(opening: str, rules: list[str]) -> Iterator[str]:
         yield f"  {'or if' if number else opening:>{len(opening)}} {plain(rule)}"
 
 
-def _guards_lines(guards: "Guards") -> Iterator[str]:
+def _guards_lines(guards: Guards) -> Iterator[str]:
     if guards.is_sample:
         yield f"note: these guards are from a sample of {counted(guards.states, 'state')}, and may be wrong in others"
     for guard in guards.choices:
         yield from _guard_lines(guard)
 
 
-def _guard_lines(guard: "Guard") -> Iterator[str]:
+def _guard_lines(guard: Guard) -> Iterator[str]:
     title = f"{strong(plain(guard.choice))} {faint(f'[{guard.at}]')}"
     if not guard.restricted:
         yield f"{title} is never restricted"
@@ -144,7 +144,7 @@ def synthesis_json(result: SynthesisResult) -> dict[str, Any]:
     return found | {key: each for key, each in extras.items() if each is not None}
 
 
-def _guard_json(guard: "Guard") -> dict[str, Any]:
+def _guard_json(guard: Guard) -> dict[str, Any]:
     found = {key: each for key, each in vars(guard).items() if key != "at"}
     values = {value: {"forbidden": each[0], "available": each[1]} for value, each in guard.values.items()}
     return found | {"values": values, "file": guard.at.source.name, "line": guard.at.line}

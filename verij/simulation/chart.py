@@ -54,7 +54,7 @@ class _Thing:
     waiting: deque[Message] = field(default_factory=deque)
     undelivered: list[Message] = field(default_factory=list)
     receivers: set[int] = field(default_factory=set)
-    starter: "_Thing | None" = None  # of a timer
+    starter: _Thing | None = None  # of a timer
 
 
 class _Things:

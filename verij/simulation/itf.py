@@ -102,7 +102,7 @@ def load_trace(path: Path) -> Recording:
     try:
         own = content["#meta"]["verij"]
         version = own["version"]
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         version = None
     require_version(path, "trace", version, VERSION)
     try:

@@ -36,7 +36,7 @@ class TrafficRecorder:
             self._keys |= arrivals
             return
         action, message, *titles = (self._text(each, values) for each in note.texts)
-        actor, medium = map(self._party, cells, titles)
+        actor, medium = map(self._party, cells, titles, strict=False)
         self._step.traffic.append(Traffic(action, actor, medium, message))
 
     def finish(self, target: Snapshot) -> None:

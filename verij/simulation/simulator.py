@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from verij.checker.tree import Routine
 from verij.errors import Refusal, stale
@@ -18,7 +17,6 @@ from verij.simulation.watches import Watches
 from verij.space import RegionFails
 from verij.strategies.supervisor import Supervisor, supervised_set
 
-T = TypeVar("T")
 FORBIDDEN = "the controller forbids it"
 
 
@@ -33,7 +31,7 @@ class Simulator:
         self._playback: Playback | None = None
         self._execution: Execution | None = None
 
-    def _with(self, action: Callable[[Execution], T]) -> T:
+    def _with[T](self, action: Callable[[Execution], T]) -> T:
         """A longer list or a deeper loop than was compiled for means playing everything again."""
 
         def work() -> T:

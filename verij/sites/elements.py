@@ -32,7 +32,7 @@ class Element:
     name: str
     attributes: list[tuple[str, str]]
     position: Position
-    children: list["Element"] = field(default_factory=list)
+    children: list[Element] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     text_position: Position | None = None  # of the first that is not blank
 
@@ -51,17 +51,17 @@ class Element:
             message = f"<{self.name}> holds stray text"
             raise Refusal("site", message, self.text_position, "remove it, or make it a <!-- comment -->")
 
-    def all(self, names: str) -> list["Element"]:
+    def all(self, names: str) -> list[Element]:
         return [child for child in self.children if child.name.lower() in _spellings(names)]
 
-    def optional(self, names: str) -> "Element | None":
+    def optional(self, names: str) -> Element | None:
         found = self.all(names)
         if len(found) > 1:
             message = f"<{found[1].name}> is given twice, first on line {found[0].position.line}"
             raise found[1].refusal(message, "keep one", code="duplicate")
         return found[0] if found else None
 
-    def one(self, names: str) -> "Element":
+    def one(self, names: str) -> Element:
         if found := self.optional(names):
             return found
         raise self.refusal(f"<{self.name}> has no <{names.split()[0]}>", "add it")

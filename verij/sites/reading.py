@@ -5,13 +5,10 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 from verij.errors import Refusal, did_you_mean
 from verij.sites.elements import MAX_NUMBER, Element, Refusals, read_xml
 from verij.sites.site import Kind, Machine, Obstacles, Place, Policy, Segment, Site, System, Way
-
-T = TypeVar("T")
 
 MAX_SECONDS = 500_000  # three such durations, in milliseconds, fit an int
 _COMPASS = ("N", "NE", "E", "ES SE", "S", "SW", "W", "WN NW")
@@ -50,7 +47,7 @@ def read_site(environment: Path, topology: Path, configuration: Path) -> Site:
     return Site(list(segments.values()), list(places.values()), routes, system, machines)
 
 
-def _by_id(parent: Element, name: str, read: Callable[[Element], T]) -> dict[str, T]:
+def _by_id[T](parent: Element, name: str, read: Callable[[Element], T]) -> dict[str, T]:
     parent.expect(children=name)
     if not parent.children:
         raise parent.refusal(f"<{parent.name}> has no <{name}>", "add one")
@@ -68,7 +65,7 @@ def _by_id(parent: Element, name: str, read: Callable[[Element], T]) -> dict[str
     return found
 
 
-def _named(key: str, known: dict[str, T], what: str, element: Element, attribute: str = "") -> T:
+def _named[T](key: str, known: dict[str, T], what: str, element: Element, attribute: str = "") -> T:
     if key in known:
         return known[key]
     hint = f"the ids are {', '.join(known)}" if len(known) <= 12 else f"add that {what}, or correct the id"

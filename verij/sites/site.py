@@ -33,7 +33,7 @@ class Segment:
     capacity: int
     length: Decimal
     speed: Decimal
-    exits: list["Segment"]  # available ones, from an available one
+    exits: list[Segment]  # available ones, from an available one
 
 
 Way = tuple[Segment, ...]

@@ -81,7 +81,7 @@ class Chain:
         return self._effort is MODEST and bool(self._reduction and narrow_band(self._system, UTMOST.band / 5))
 
     @cached_property
-    def _thorough(self) -> "Chain":
+    def _thorough(self) -> Chain:
         return Chain(self._given, UTMOST)
 
     def _support(self, b: Column) -> Column:

@@ -32,7 +32,7 @@ def optimal(system: Transitions, gain: Column, loss: Column | None, is_max: bool
     return Bounds(np.maximum(found.low, 0), high)
 
 
-def _by_elimination(problem: "_Problem", precision: float) -> Bounds[Column] | None:
+def _by_elimination(problem: _Problem, precision: float) -> Bounds[Column] | None:
     """Where runs take very long, the time often passes in vertices without a choice."""
     reduction = Reduction(problem.system, UTMOST._replace(dense=1))
     if reduction.rest is problem.system or problem.loss is not None:
@@ -60,7 +60,7 @@ class _Problem:
         self.earned, self.magnitude = (gain, gain) if loss is None else (gain - loss, gain + loss)
         self._sign = 1 if is_max else -1
 
-    def per(self, totals: Column) -> "_Problem":
+    def per(self, totals: Column) -> _Problem:
         """With each row's earnings divided; one whose total is 0 would never leave its vertex, and goes."""
         system, rows = self.system.restricted(np.ones(self.system.vertices, np.bool_), totals > 0)
         loss = None if self.loss is None else self.loss[rows] / totals[rows]

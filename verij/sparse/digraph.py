@@ -23,7 +23,7 @@ class Adjacency:
         self._views = self._starts.data, self._targets.data
 
     @staticmethod
-    def of_edges(vertices: int, sources: Column, targets: Column) -> "Adjacency":
+    def of_edges(vertices: int, sources: Column, targets: Column) -> Adjacency:
         watch().reserve(12 * len(sources))
         keys = sources.astype(np.int64)
         degrees = np.bincount(keys, minlength=vertices).astype(np.int32)

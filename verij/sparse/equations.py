@@ -25,7 +25,7 @@ class Earnings(NamedTuple):
     gain: Column
     loss: Column | None
 
-    def of(self, rows: Column) -> "Earnings":
+    def of(self, rows: Column) -> Earnings:
         return Earnings(self.gain[rows], None if self.loss is None else self.loss[rows])
 
     @property
@@ -33,7 +33,7 @@ class Earnings(NamedTuple):
         return self.gain if self.loss is None else self.gain - self.loss
 
     @staticmethod
-    def split(amounts: Column) -> "Earnings":
+    def split(amounts: Column) -> Earnings:
         return Earnings(np.maximum(amounts, 0), np.maximum(-amounts, 0) if (amounts < 0).any() else None)
 
 

@@ -19,13 +19,13 @@ class Mask:
     def __init__(self, flags: Column) -> None:
         self.flags = flags
 
-    def __and__(self, other: "Mask") -> "Mask":
+    def __and__(self, other: Mask) -> Mask:
         return Mask(self.flags & other.flags)
 
-    def __or__(self, other: "Mask") -> "Mask":
+    def __or__(self, other: Mask) -> Mask:
         return Mask(self.flags | other.flags)
 
-    def __sub__(self, other: "Mask") -> "Mask":
+    def __sub__(self, other: Mask) -> Mask:
         return Mask(self.flags & ~other.flags)
 
     def __bool__(self) -> bool:
@@ -70,7 +70,7 @@ class StepGraph:
         self.backward.spread(seeds, need, self.states, depths=depths)
         return np.asarray(need <= 0)
 
-    def steered(self, ranks: Ranks[Mask]) -> "StepGraph":
+    def steered(self, ranks: Ranks[Mask]) -> StepGraph:
         """Without the controller's edges that are not among its best."""
         distances = np.full(self.size, -1, np.int32)
         distances[: self.states + 1] = NEVER
@@ -96,10 +96,10 @@ class StepGraph:
         self.forward.spread(seeds, need, self.states)
         return np.asarray(need <= 0)
 
-    def among(self, vertices: Column) -> "StepGraph":
+    def among(self, vertices: Column) -> StepGraph:
         """Without the edges that touch any other vertex."""
         return self._keeping(vertices[self.sources] & vertices[self.targets])
 
-    def _keeping(self, kept: Column) -> "StepGraph":
+    def _keeping(self, kept: Column) -> StepGraph:
         labels = [each[kept] for each in self.labels]
         return StepGraph(self.states, self.sources[kept], self.targets[kept], self.is_controlled, labels)

@@ -20,7 +20,8 @@ def largest(values: Column) -> float:
 
 def _dot(a: Column, b: Column) -> np.float64:
     """Not by BLAS, whose threads cost more than they bring here, above all on a busy machine."""
-    return np.float64(np.einsum("i,i", a, b))
+    product: np.float64 = np.einsum("i,i", a, b)
+    return product
 
 
 def fixed_point(step: Operator, b: Column, tolerance: float, degree: int, is_enough: Callable[[int], bool]) -> Column:

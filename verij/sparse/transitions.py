@@ -71,21 +71,21 @@ class Transitions:
         return self._picker(of_rows, is_max)
 
     @cached_property
-    def _picker(self) -> "_Picker":
+    def _picker(self) -> _Picker:
         return _Picker(self.starts)
 
-    def _block(self, first: int, last: int) -> "_Block":
+    def _block(self, first: int, last: int) -> _Block:
         starts = None if self.starts is None else self.starts[first : last + 1]
         rows = slice(first, last) if starts is None else slice(starts[0], starts[-1])
         picker = _Picker(None if starts is None else starts - starts[0])
         return _Block(slice(first, last), rows, row_block(self.matrix, rows), picker)
 
     @cached_property
-    def _blocks(self) -> list["_Block"]:
+    def _blocks(self) -> list[_Block]:
         return [self._block(first, last) for first, last in pairwise((0, *self.layers))]
 
     @cached_property
-    def _pieces(self) -> list[list["_Block"]]:
+    def _pieces(self) -> list[list[_Block]]:
         """Each layer in parts with about as many entries, for threads. They do not depend on the machine."""
         found = []
         for block in self._blocks:
@@ -124,12 +124,12 @@ class Transitions:
         return np.asarray(arrived[: self.states])
 
     @cached_property
-    def _transposed(self) -> "Transitions":
+    def _transposed(self) -> Transitions:
         """Threads can share its rows, but not a product from the left."""
         watch().reserve(12 * self.matrix.nnz)
         return replace(self, matrix=self.matrix.T.tocsr())
 
-    def flattened(self) -> "Transitions":
+    def flattened(self) -> Transitions:
         """A chain with its factors multiplied out."""
         if self.vertices == self.states:
             return self
@@ -144,11 +144,11 @@ class Transitions:
         error = self.rounding + UNIT * int(np.diff(matrix.indptr).max(initial=0))
         return Transitions(matrix, None, (self.states,), exits, error)
 
-    def unlayered(self) -> "Transitions":
+    def unlayered(self) -> Transitions:
         """Every vertex counts as a state, which changes nothing where steps are not counted."""
         return replace(self, layers=(self.vertices,))
 
-    def restricted(self, vertices: Column, usable: Column | None = None) -> tuple["Transitions", Column]:
+    def restricted(self, vertices: Column, usable: Column | None = None) -> tuple[Transitions, Column]:
         """Among the flagged vertices, with the numbers of its rows here. What leads elsewhere counts as an exit."""
         is_kept = vertices[self.owners] if usable is None else vertices[self.owners] & usable
         rows = np.flatnonzero(is_kept)
@@ -161,7 +161,7 @@ class Transitions:
         layers = tuple(dict.fromkeys(places[list(self.layers)].tolist()))
         return Transitions(matrix[:, np.flatnonzero(vertices)], starts, layers, exits, self.error), rows
 
-    def merged(self, classes: Column, rows: Column) -> tuple["Transitions", Column]:
+    def merged(self, classes: Column, rows: Column) -> tuple[Transitions, Column]:
         """With a vertex for each class, which has those of the rows that its members own."""
         count, owners = int(classes.max()) + 1, classes[self.owners[rows]]
         rows = rows[np.argsort(owners, kind="stable")]
@@ -170,7 +170,7 @@ class Transitions:
         matrix.sum_duplicates()
         return Transitions(matrix, starts_of(owners, count), (count,), self.exits[rows], self.error), rows
 
-    def under(self, policy: Column) -> "Transitions":
+    def under(self, policy: Column) -> Transitions:
         """The chain in which each vertex takes this row."""
         return Transitions(self.matrix[policy], None, self.layers, self.exits[policy], self.error)
 

@@ -61,7 +61,7 @@ def load_supervisor(path: Path) -> Supervisor:
             bool(content["partial"]),
             plans=_plans(content.get("plans"), content["greatest_rank"]),
         )
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         raise damaged from None
 
 

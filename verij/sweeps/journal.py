@@ -42,7 +42,7 @@ class Journal:
         """A line that was cut short or edited is passed over, and its point computed again."""
         try:
             record = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return
         if not (isinstance(record, dict) and "format" in record):
             return

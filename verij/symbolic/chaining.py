@@ -5,13 +5,10 @@ point, from the bottom of the order up. The sets on the way are far smaller than
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from verij.diagrams.cudd import Bdd, Manager
 from verij.symbolic.clusters import Graph
 from verij.symbolic.stages import Edge
-
-T = TypeVar("T")
 
 _MAX_SHARE = 0.7  # of the bits that steps change, for the average link
 _PATIENCE = 1000  # steps of one link, after which the others get their turn
@@ -44,7 +41,7 @@ def _after(graph: Graph, fork: int, first: Edge) -> Graph:
     return found
 
 
-def sweep(links: Sequence[T], states: Bdd, step: Callable[[T, Bdd], Bdd]) -> Iterator[tuple[T, Bdd]]:
+def sweep[T](links: Sequence[T], states: Bdd, step: Callable[[T, Bdd], Bdd]) -> Iterator[tuple[T, Bdd]]:
     """Each step that finds something, and all that has been found with it."""
     for link in links:
         for _ in range(_PATIENCE):

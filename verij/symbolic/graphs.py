@@ -125,7 +125,7 @@ class SymbolicGraph(ABC):
             last, seen = new, seen | new
         return last
 
-    def product(self, moves: Sequence[Move[Bdd]], starts: Bdd) -> "Product":
+    def product(self, moves: Sequence[Move[Bdd]], starts: Bdd) -> Product:
         return Product(self, moves, starts)
 
     def count(self, states: Bdd) -> int:

@@ -96,7 +96,7 @@ class Machine:
         }
         encoding.order.admit(program)
 
-    def for_program(self, program: Program) -> "Machine":
+    def for_program(self, program: Program) -> Machine:
         """For a form of the program that gives the state's slots the same values, so that they need no more bits."""
 
         def on_widening(slots: Mapping[Slot, Bdd]) -> None:

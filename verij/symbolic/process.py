@@ -121,7 +121,7 @@ class SymbolicProcess:
                 return found
             able = found
 
-    def product(self, moves: Sequence[Move[Bdd]], starts: Bdd) -> "SymbolicProcess":
+    def product(self, moves: Sequence[Move[Bdd]], starts: Bdd) -> SymbolicProcess:
         graph: Product = self.graph.product(moves, starts)
         return SymbolicProcess(self._steps, graph, self.has_choices, graph.moves)
 

@@ -68,14 +68,14 @@ class Relation:
         renamed = after.and_exists(self._unchanged, self._written) if self._is_local else after.renamed(self.backward)
         return renamed.and_exists(self.formula, self._after)
 
-    def within(self, before: Bdd) -> "Relation":
+    def within(self, before: Bdd) -> Relation:
         return Relation(self.formula & before, self.written, self.copies, self.consumed)
 
-    def then_guard(self, guard: Bdd) -> "Relation":
+    def then_guard(self, guard: Bdd) -> Relation:
         """Where this edge can lead into the guard."""
         return Relation(self.preimage(guard))
 
-    def then(self, second: "Relation") -> "Relation":
+    def then(self, second: Relation) -> Relation:
         manager = self.formula.manager
         moved = {source: target for target, source in second.copies.items()}
         first_names, second_names, hidden = {}, dict(self.copies), []
@@ -97,18 +97,18 @@ class Relation:
         copies |= {target: bit for bit, target in moved.items() if bit not in self.written and bit not in self.copies}
         return Relation(formula, frozenset(written), {t: s for t, s in copies.items() if t != s}, consumed)
 
-    def disagreements(self, other: "Relation") -> int:
+    def disagreements(self, other: Relation) -> int:
         """How many copies would have to become equations for the two to be united."""
         return len(self.copies.items() ^ other.copies.items())
 
-    def united(self, other: "Relation") -> "Relation":
+    def united(self, other: Relation) -> Relation:
         """Of two edges between the same nodes."""
         shared = dict(self.copies.items() & other.copies.items())
         written = self.written | other.written | frozenset((self.copies.keys() | other.copies.keys()) - shared.keys())
         mine, theirs = self._spelt_out(written), other._spelt_out(written)
         return Relation(mine.formula | theirs.formula, written, shared, mine.consumed | theirs.consumed)
 
-    def _spelt_out(self, written: frozenset[int]) -> "Relation":
+    def _spelt_out(self, written: frozenset[int]) -> Relation:
         sources = {bit: self.copies.get(bit, bit) for bit in written - self.written}
         formula = self.formula & _equations(self.formula.manager, sources)
         return Relation(formula, written, None, self.consumed.union(sources.values()))

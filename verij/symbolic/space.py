@@ -54,7 +54,7 @@ class SymbolicSpace(SymbolicGraph):
         initial: Bdd,
         states: Bdd,
         expanded: Bdd,
-        closing: "tuple[SymbolicSpace, Bdd | Budget] | None" = None,
+        closing: tuple[SymbolicSpace, Bdd | Budget] | None = None,
     ) -> None:
         """For a closed loop, `closing` is the open space, and the winning states or the ranks."""
         super().__init__(step.encoding, step.encoding.state)
@@ -185,14 +185,14 @@ class SymbolicSpace(SymbolicGraph):
         allowed = {index: self._live[index] - losing[index] for index in entered & self._live.keys() if index >= 0}
         return Supervision(self._pass, allowed | {self._step.done: winning})
 
-    def supervised(self, winning: Bdd, starts: Bdd) -> "SymbolicSpace":
+    def supervised(self, winning: Bdd, starts: Bdd) -> SymbolicSpace:
         def closed(states: Bdd) -> SymbolicSpace:
             return SymbolicSpace(self._start, self._step, self._regions, starts, states, states, (self, winning))
 
         whole = closed(winning)
         return whole if starts == winning else closed(whole.closure(starts, winning, is_forward=True))
 
-    def steered(self, ranks: Ranks[Bdd]) -> "SymbolicSpace":
+    def steered(self, ranks: Ranks[Bdd]) -> SymbolicSpace:
         def closed(states: Bdd) -> SymbolicSpace:
             expanded = states & self._expanded
             return SymbolicSpace(self._start, self._step, self._regions, initial, states, expanded, (self, budget))
@@ -200,7 +200,7 @@ class SymbolicSpace(SymbolicGraph):
         initial, budget = self.initial & ranks.states, Budget(self.encoding, ranks)
         return closed(closed(self.states).closure(initial, self.states, is_forward=True))
 
-    def _with_step(self, step: Program) -> "SymbolicSpace":
+    def _with_step(self, step: Program) -> SymbolicSpace:
         if step.labels not in self._other_forms:
             closing = (self._closing[0]._with_step(step), self._closing[1]) if self._closing else None
             machine = closing[0]._step if closing else self._step.for_program(step)

@@ -1,15 +1,13 @@
 """javalang's parser with exact error positions and look-ahead, and its type syntax as our nodes."""
 
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from javalang import parser, tokenizer
 
 from verij.errors import Position, Refusal, Source
 from verij.syntax import nodes
 from verij.syntax.tokens import Token, match_brackets
-
-T = TypeVar("T")
 
 _TOKEN_KINDS = {tokenizer.Identifier: "a name", tokenizer.BasicType: "a primitive type"}
 _INSIDE_TYPE_ARGUMENTS = frozenset({"<", ">", ",", ".", "?", "[", "]", "extends", "super"})
@@ -86,13 +84,13 @@ class BaseParser(parser.Parser):  # type: ignore[misc]
     def name(self) -> str:
         return self.accept(tokenizer.Identifier)
 
-    def separated(self, item: Callable[[], T], separator: str = ",") -> tuple[T, ...]:
+    def separated[T](self, item: Callable[[], T], separator: str = ",") -> tuple[T, ...]:
         items = [item()]
         while self.try_accept(separator):
             items.append(item())
         return tuple(items)
 
-    def bracketed(self, opener: str, item: Callable[[], T], closer: str) -> tuple[T, ...]:
+    def bracketed[T](self, opener: str, item: Callable[[], T], closer: str) -> tuple[T, ...]:
         """A list with commas; in braces it may end in one."""
         self.accept(opener)
         items = []

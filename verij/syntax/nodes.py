@@ -12,11 +12,11 @@ class Node:
 @frozen
 class TypeName(Node):
     name: str  # dotted; "?" for a wildcard without a bound
-    arguments: "tuple[TypeName, ...] | None" = None  # empty for the diamond
+    arguments: tuple[TypeName, ...] | None = None  # empty for the diamond
     dimensions: int = 0
     variance: str = ""  # "extends" or "super" for the bound of a wildcard
 
-    def with_dimensions(self, more: int) -> "TypeName":
+    def with_dimensions(self, more: int) -> TypeName:
         return TypeName(self.at, self.name, self.arguments, self.dimensions + more, self.variance)
 
 
@@ -80,7 +80,7 @@ class Call(Expression):
 class New(Expression):
     type: TypeName
     arguments: tuple[Expression, ...]
-    body: "tuple[Member, ...] | None" = None
+    body: tuple[Member, ...] | None = None
     outer: Expression | None = None
 
 
@@ -147,10 +147,10 @@ class InstanceOf(Expression):
 @frozen
 class Annotation(Node):
     name: str
-    values: "dict[str, AnnotationValue]"
+    values: dict[str, AnnotationValue]
 
 
-AnnotationValue = Expression | Annotation | tuple["AnnotationValue", ...]
+type AnnotationValue = Expression | Annotation | tuple[AnnotationValue, ...]
 
 
 @frozen
@@ -309,7 +309,7 @@ class Initialiser(Node):
 class EnumConstant(Node):
     name: str
     arguments: tuple[Expression, ...]
-    body: "tuple[Member, ...] | None"
+    body: tuple[Member, ...] | None
 
 
 @frozen
@@ -321,7 +321,7 @@ class Class(Statement):
     superclass: TypeName | None = None
     interfaces: tuple[TypeName, ...] = ()
     components: tuple[Variable, ...] = ()
-    members: "tuple[Member, ...]" = ()
+    members: tuple[Member, ...] = ()
 
 
 Member = Variable | Method | Initialiser | EnumConstant | Class

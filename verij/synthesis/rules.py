@@ -145,7 +145,7 @@ class _Learner:
             return float(len(small.passing(rule, small.wanted)) * merit / (2 + len(rule))) if rule else 0
 
         seeds = self._chance.choice(len(ours), min(_SEEDS, len(ours)), replace=False)
-        drafts = [(int(ours[seed]), small.rule(seed, small.wanted, []) or []) for seed in seeds]
+        drafts = [(int(ours[seed]), small.rule(int(seed), small.wanted, []) or []) for seed in seeds]
         return max(drafts, key=lambda each: worth(each[1]))
 
     def rule(self, seed: int, wanted: Column, draft: list[Test]) -> list[Test] | None:
