@@ -163,15 +163,10 @@ def test_only_the_same_work_is_resumed(write_model, tmp_path):
     assert _values(resumed("-D", "N=1:3")) == [0, 0, 0]
 
 
-def test_points_of_format_1_are_read(tmp_path, monkeypatch):
-    from verij.sweeps import journal
-
-    saved = (ROOT / "tests" / "formats" / "v1.points.jsonl").read_text()
-    (path := tmp_path / "saved").write_text(saved)
-    first = json.loads(saved.splitlines()[0])
-    monkeypatch.setattr(journal, "__version__", first["verij"])
-    point = journal.Journal(path, first["work"]).point(first["key"])
-    assert (point.defines, point.status, point.result["states"]) == ({"LENGTH": "4"}, 0, 3827)
+def test_points_that_an_earlier_release_saved_are_resumed(tmp_path):
+    (tmp_path / "table.csv.points.jsonl").write_bytes((ROOT / "tests" / "formats" / "v1.points.jsonl").read_bytes())
+    found = answer("states", ROOT / "examples" / "highway", "-D", "LENGTH=4:6", "--csv", tmp_path / "table.csv")
+    assert (found["resumed"], [each["states"] for each in found["points"]]) == (2, [3827, 18817, 157901])
 
 
 def _until(condition, what):

@@ -47,10 +47,7 @@ class Journal:
         if not (isinstance(record, dict) and "format" in record):
             return
         require_version(self.path, "list of finished points", record["format"], FORMAT)
-        if record.pop("check", None) == digest(record) and (record["work"], record["verij"]) == (
-            self._work,
-            __version__,
-        ):
+        if record.pop("check", None) == digest(record) and record["work"] == self._work:
             self._points[record["key"]] = Point(record["defines"], record["status"], record["result"])
             self.seed = self.seed if record["drawn_seed"] is None else record["drawn_seed"]
 
